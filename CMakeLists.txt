@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(Frusta VERSION 0.1.0 LANGUAGES C CXX)
+
+option(FRUSTA_TESTS "Build the unit tests" OFF)
+option(FRUSTA_BENCHMARKS "Build the benchmarks" OFF)
+option(FRUSTA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(FRUSTA_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+# Each library uses only those before it.
+foreach(library core geometry image light codec layer model scene render video record report)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${library}/CMakeLists.txt)
+    add_subdirectory(src/${library})
+  endif()
+endforeach()
+
+if(FRUSTA_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(FRUSTA_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,14 @@
+find_package(benchmark REQUIRED)
+
+# One program for each folder that mirrors a library.
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(name ${folders})
+  if(NOT TARGET frusta::${name})
+    continue()
+  endif()
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_executable(${name}_bench ${sources})
+  target_include_directories(${name}_bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name}_bench PRIVATE frusta::${name} benchmark::benchmark_main)
+  include(${name}/libraries.cmake OPTIONAL)
+endforeach()

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "codec/tile.h"
+#include "core/bytes.h"
+
+namespace frusta::codec {
+
+/// All are lossless. A codec codes each tile by itself, and may then wrap a whole message of tiles.
+enum class Codec : std::uint8_t { raw, zstd, fast, dense };
+constexpr auto names(Codec) { return std::to_array<std::string_view>({"raw", "zstd", "fast", "dense"}); }
+
+/// Appends a tile that covers at least one pixel. The bytes depend on the covered pixels alone.
+void encode(Codec codec, TileFormat format, const Tile& tile, core::Bytes& out);
+
+/// Takes exactly the bytes that encode() appended. On any others it throws core::Error or gives some tile, and stays
+/// within its buffers.
+void decode(Codec codec, TileFormat format, core::ByteSpan bytes, Tile& tile);
+
+/// The stage around a whole message: zstd for `zstd` and `dense`; the others pass it through.
+core::Bytes wrap(Codec codec, core::Bytes message);
+core::Bytes unwrap(Codec codec, core::Bytes wrapped);
+
+}  // namespace frusta::codec

@@ -1,0 +1,1 @@
+frusta_library(geometry PUBLIC frusta::core glm::glm)

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "model/model.h"
+
+namespace frusta::model {
+
+/// A model at one moment. Both lists have an element for every node.
+struct Pose {
+  std::vector<glm::dmat4> model_from_node;
+  std::vector<std::vector<float>> morph_weights;
+};
+
+/// The animation loops, at negative times too. Without one, the model is at rest.
+Pose pose_at(const Model& model, std::optional<std::uint32_t> animation, double time_s);
+
+}  // namespace frusta::model

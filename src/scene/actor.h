@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "geometry/box.h"
+#include "model/model.h"
+#include "model/pose.h"
+#include "scene/placement.h"
+
+namespace frusta::scene {
+
+/// What replaces factors of all a model's materials.
+struct Finish {
+  /// Linear. An alpha below 1 makes the materials blended.
+  std::optional<glm::vec4> color;
+  std::optional<float> metallic;
+  std::optional<float> roughness;
+  std::optional<bool> unlit;
+};
+
+model::Material with_finish(model::Material material, const Finish& finish);
+
+/// A loaded model in its place.
+struct Actor {
+  /// Shared by the actors of one file or shape.
+  std::shared_ptr<const model::Model> model;
+  Finish finish;
+  glm::dmat4 world_from_model{1};
+  std::optional<std::uint32_t> animation;
+  /// The animation's time when the scene's is 0, and its seconds per second of the scene.
+  double start_s = 0;
+  double speed = 1;
+  /// Around the posed vertices at the scene's time 0, in the world.
+  geometry::Box bounds;
+};
+
+model::Pose pose_at(const Actor& actor, double scene_time_s);
+
+enum class Levels { none, add };
+
+/// Loads each distinct file or shape once. An actor does not depend on which others are loaded with it.
+std::vector<Actor> load_actors(std::span<const Placement> placements, Levels levels, std::vector<std::string>& warnings);
+
+}  // namespace frusta::scene
