@@ -1,0 +1,1 @@
+frusta_library(codec PUBLIC frusta::core PRIVATE PkgConfig::highway PkgConfig::zstd)
