@@ -10,20 +10,10 @@
 #include "geometry/box.h"
 #include "model/model.h"
 #include "model/pose.h"
+#include "scene/finish.h"
 #include "scene/placement.h"
 
 namespace frusta::scene {
-
-/// What replaces factors of all a model's materials.
-struct Finish {
-  /// Linear. An alpha below 1 makes the materials blended.
-  std::optional<glm::vec4> color;
-  std::optional<float> metallic;
-  std::optional<float> roughness;
-  std::optional<bool> unlit;
-};
-
-model::Material with_finish(model::Material material, const Finish& finish);
 
 /// A loaded model in its place.
 struct Actor {
@@ -44,6 +34,7 @@ model::Pose pose_at(const Actor& actor, double scene_time_s);
 enum class Levels { none, add };
 
 /// Loads each distinct file or shape once. An actor does not depend on which others are loaded with it.
-std::vector<Actor> load_actors(std::span<const Placement> placements, Levels levels, std::vector<std::string>& warnings);
+std::vector<Actor> load_actors(std::span<const Placement> placements, Levels levels,
+                               std::vector<std::string>& warnings);
 
 }  // namespace frusta::scene

@@ -1,11 +1,24 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "geometry/box.h"
 #include "geometry/view.h"
 
 namespace frusta::scene {
+
+/// The vertical field of view of a camera that the scene places, and of one that is placed automatically.
+inline constexpr double placed_fov_y_degrees = 60;
+inline constexpr double automatic_fov_y_degrees = 40;
+
+/// Where a camera is, and what it looks at, at one time.
+struct CameraKey {
+  double time_s = 0;
+  glm::dvec3 position{0};
+  glm::dvec3 target{0};
+  double fov_y_degrees = placed_fov_y_degrees;
+};
 
 /// A scene's [camera] table.
 struct Camera {
@@ -13,6 +26,13 @@ struct Camera {
   std::optional<geometry::Size> size;
   /// Seconds for one turn around the target, about the vertical; a negative time turns the other way.
   std::optional<double> orbit_s;
+  std::optional<glm::dvec3> position;
+  std::optional<glm::dvec3> target;
+  std::optional<double> fov_y_degrees;
+  std::optional<double> near_m;
+  std::optional<double> far_m;
+  /// With rising times. Unless it is empty, it stands in for the position, target, field of view and orbit.
+  std::vector<CameraKey> path;
 };
 
 /// How long the camera's path or orbit takes; 0 if it stands still.

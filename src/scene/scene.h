@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 #include <vector>
 
@@ -8,6 +9,8 @@
 #include "scene/placement.h"
 
 namespace frusta::scene {
+
+inline constexpr std::size_t max_models = 65535;
 
 struct Scene {
   Camera camera;

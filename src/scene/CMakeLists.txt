@@ -1,0 +1,1 @@
+frusta_library(scene PUBLIC frusta::geometry frusta::image frusta::model)

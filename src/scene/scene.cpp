@@ -1,0 +1,70 @@
+#include "scene/scene.h"
+
+#include "core/files.h"
+#include "model/load.h"
+#include "scene/tables.h"
+
+namespace frusta::scene {
+namespace {
+
+using core::Value;
+
+constexpr int format_version = 1;
+constexpr core::Range radiance_range{0, 1e9};
+
+bool is_file(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored);
+}
+
+decltype(light::Settings::environment) read_environment(const Value& value) {
+  if (value.kind() != Value::Kind::text) {
+    return glm::vec3(read_triple(value, "a picture's path or [r, g, b]", radiance_range));
+  }
+  if (!is_file(value.path())) value.refuse("found no file \"{}\"", value.path().string());
+  return value.path();
+}
+
+decltype(light::Settings::background) read_background(const Value& value) {
+  if (value.kind() == Value::Kind::text && value.text() == "environment") return light::ShowEnvironment{};
+  if (value.kind() == Value::Kind::text && value.text() == "transparent") return light::Transparent{};
+  return glm::vec3(read_triple(value, R"("environment", "transparent" or [r, g, b])", unit_range));
+}
+
+light::Settings read_light(const Value& table) {
+  table.allow_keys({"environment", "intensity", "tonemap", "background"});
+  light::Settings light;
+  if (const Value* value = table.find("environment")) light.environment = read_environment(*value);
+  if (const Value* value = table.find("intensity")) light.intensity = static_cast<float>(value->number(radiance_range));
+  if (const Value* value = table.find("tonemap")) light.tonemap = value->named<light::Tonemap>();
+  if (const Value* value = table.find("background")) light.background = read_background(*value);
+  return light;
+}
+
+Scene read_scene_file(const std::filesystem::path& path) {
+  const Value file = core::read_settings(path);
+  if (const Value* version = file.find("version"); version != nullptr && version->number() != format_version) {
+    version->refuse("this Frusta reads version {}, not {}", format_version, version->number());
+  }
+  file.allow_keys({"version", "camera", "light", "model"});
+  if (file.find("model") == nullptr) file.refuse("a scene needs at least one [[model]]");
+
+  Scene scene;
+  if (const Value* table = file.find("camera")) scene.camera = read_camera(*table);
+  if (const Value* table = file.find("light")) scene.light = read_light(*table);
+  for (const Value& table : file.at("model").tables()) read_models(table, scene.models);
+  return scene;
+}
+
+}  // namespace
+
+Scene read_scene(const std::filesystem::path& path) {
+  if (core::lowercase_extension(path) == ".toml") return read_scene_file(path);
+  if (!is_file(path)) throw core::InputError("{}: no such file", path.string());
+  if (!model::is_model_file(path)) {
+    throw core::InputError("{}: neither a scene (.toml) nor a model ({})", path.string(), model_formats);
+  }
+  return {.models = {Placement{.source = path}}};
+}
+
+}  // namespace frusta::scene
