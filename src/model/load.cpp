@@ -3,14 +3,59 @@
 #include <algorithm>
 #include <array>
 #include <string_view>
+#include <utility>
 
 #include "core/files.h"
+#include "model/formats/finish.h"
+#include "model/formats/readers.h"
 
 namespace frusta::model {
+namespace {
 
-bool is_model_file(const std::filesystem::path& path) {
-  constexpr auto extensions = std::to_array<std::string_view>({".gltf", ".glb", ".vrm", ".fbx", ".obj", ".ply", ".stl"});
-  return std::ranges::count(extensions, core::lowercase_extension(path)) != 0;
+struct Format {
+  std::string_view extension;
+  void (*read)(core::ByteSpan, const std::filesystem::path&, formats::Draft&);
+};
+
+constexpr std::array known_formats = {
+    Format{".gltf", formats::read_gltf},
+    Format{".glb", formats::read_gltf},
+    Format{".vrm", formats::read_gltf},
+};
+
+const Format* format_of(const std::filesystem::path& path) {
+  const auto found = std::ranges::find(known_formats, core::lowercase_extension(path), &Format::extension);
+  return found == known_formats.end() ? nullptr : &*found;
+}
+
+/// The cause may quote the file, whose text could be of any length and hold control characters.
+std::string message(const std::filesystem::path& path, std::string cause) {
+  constexpr std::size_t max_length = 1000;
+  if (cause.size() > max_length) cause = cause.substr(0, max_length) + "...";
+  std::ranges::replace_if(cause, [](unsigned char c) { return c < ' '; }, ' ');
+  return path.string() + ": " + cause;
+}
+
+}  // namespace
+
+bool is_model_file(const std::filesystem::path& path) { return format_of(path) != nullptr; }
+
+Model load(const std::filesystem::path& path, std::vector<std::string>& warnings) {
+  const Format* format = format_of(path);
+  if (format == nullptr) {
+    throw core::InputError("{}: is not a .gltf, .glb, .vrm, .fbx, .obj, .ply or .stl file", path.string());
+  }
+  const core::Bytes file = core::read_file(path, formats::max_file_bytes);
+  formats::Draft draft;
+  try {
+    if (file.empty()) throw core::InputError("is empty");
+    format->read(file, path.parent_path(), draft);
+    formats::finish(draft);
+  } catch (const core::InputError& error) {
+    throw core::InputError("{}", message(path, error.what()));
+  }
+  for (const std::string& warning : draft.warnings) warnings.push_back(message(path, warning));
+  return std::move(draft.model);
 }
 
 }  // namespace frusta::model

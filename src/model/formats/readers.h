@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/bytes.h"
+#include "model/formats/draft.h"
+
+/// Each reader fills an empty draft from a file's contents. The files that it names are found from `folder`.
+namespace frusta::model::formats {
+
+/// Text or binary, whatever the file is called; VRM too.
+void read_gltf(core::ByteSpan file, const std::filesystem::path& folder, Draft& draft);
+
+}  // namespace frusta::model::formats
