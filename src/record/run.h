@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,6 +23,7 @@ enum class Stage : std::uint8_t {
 constexpr auto names(Stage) {
   return std::to_array<std::string_view>({"pose", "draw", "pack", "merge", "resolve", "png", "video"});
 }
+inline constexpr std::size_t stage_count = names(Stage{}).size();
 
 /// One role's work on one stage of one tick.
 struct Span {
@@ -32,6 +35,27 @@ struct Span {
   std::uint64_t bytes = 0;
 };
 
+/// One rank's work on one stage of one tick: the earliest begin of its spans, and their sums.
+struct Work {
+  /// NaN if there was none.
+  double begin_s = std::numeric_limits<double>::quiet_NaN();
+  double wall_s = 0;
+  std::uint64_t bytes = 0;
+
+  bool happened() const { return !std::isnan(begin_s); }
+};
+
+/// One rank's part of one tick.
+struct Row {
+  std::uint32_t tick = 0;
+  std::uint32_t rank = 0;
+  /// In the order of Stage.
+  std::array<Work, stage_count> stages;
+
+  Work& operator[](Stage stage) { return stages[static_cast<std::size_t>(stage)]; }
+  const Work& operator[](Stage stage) const { return stages[static_cast<std::size_t>(stage)]; }
+};
+
 struct RankInfo {
   std::string host;
   /// Such as "content" or "gateway, content".
@@ -41,6 +65,8 @@ struct RankInfo {
   std::uint32_t models = 0;
   std::uint64_t triangles = 0;
   std::uint64_t peak_memory_bytes = 0;
+
+  bool operator==(const RankInfo&) const = default;
 };
 
 /// What a run was, besides its ticks.
@@ -55,6 +81,8 @@ struct RunInfo {
   /// From the program's start to the first tick, and from there to the last frame written.
   double startup_s = 0;
   double run_s = 0;
+
+  bool operator==(const RunInfo&) const = default;
 };
 
 }  // namespace frusta::record

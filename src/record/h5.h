@@ -1,0 +1,128 @@
+#pragma once
+
+#include <hdf5.h>
+
+#include <concepts>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/error.h"
+
+/// HDF5's C API with owned handles and exceptions.
+namespace frusta::record::h5 {
+
+/// Holds the cause alone; whoever knows the file adds its name.
+class Failure : public core::Error {
+ public:
+  using Error::Error;
+};
+
+/// Call before using HDF5 on a thread. It then prints nothing, and does nothing when the process ends.
+void prepare();
+
+[[noreturn]] void throw_last_failure();
+
+template <class Status>
+Status check(Status status) {
+  if (status < 0) throw_last_failure();
+  return status;
+}
+
+/// Owns an identifier of any kind.
+class Handle {
+ public:
+  /// Takes what one of HDF5's creating or opening functions returned.
+  explicit Handle(hid_t id) : id_(check(id)) {}
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  ~Handle();
+
+  operator hid_t() const { return id_; }
+
+  /// Closes now, to learn whether what was left to write was written.
+  void close() { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID))); }
+
+ private:
+  hid_t id_;
+};
+
+Handle create_file(const std::filesystem::path& path);
+Handle open_file(const std::filesystem::path& path);
+
+/// A group whose attributes keep their order.
+Handle create_group(hid_t parent, const char* name);
+
+/// `const char*` is UTF-8 of any length.
+template <class T>
+Handle type_of() {
+  if constexpr (std::same_as<T, double>) {
+    return Handle(H5Tcopy(H5T_NATIVE_DOUBLE));
+  } else if constexpr (std::same_as<T, std::uint32_t>) {
+    return Handle(H5Tcopy(H5T_NATIVE_UINT32));
+  } else if constexpr (std::same_as<T, std::uint64_t>) {
+    return Handle(H5Tcopy(H5T_NATIVE_UINT64));
+  } else {
+    static_assert(std::same_as<T, const char*>);
+    Handle text(H5Tcopy(H5T_C_S1));
+    check(H5Tset_size(text, H5T_VARIABLE));
+    check(H5Tset_cset(text, H5T_CSET_UTF8));
+    return text;
+  }
+}
+
+/// Adds `field`, which lies somewhere inside `record`, to the compound type of such records.
+template <class Record, class T>
+void add_column(hid_t compound, const std::string& name, const Record& record, const T& field) {
+  const std::size_t offset = reinterpret_cast<const char*>(&field) - reinterpret_cast<const char*>(&record);
+  check(H5Tinsert(compound, name.c_str(), offset, type_of<T>()));
+}
+
+/// Copies a string that HDF5 allocated while reading, and frees it.
+std::string take_text(const char* text);
+
+void write_attribute(hid_t owner, const char* name, hid_t type, const void* value);
+void read_attribute(hid_t owner, const char* name, hid_t type, void* value);
+
+template <class T>
+void write_attribute(hid_t owner, const char* name, const T& value) {
+  write_attribute(owner, name, type_of<T>(), &value);
+}
+inline void write_attribute(hid_t owner, const char* name, const std::string& value) {
+  write_attribute(owner, name, value.c_str());
+}
+
+template <class T>
+void read_attribute(hid_t owner, const char* name, T& value) {
+  read_attribute(owner, name, type_of<T>(), &value);
+}
+void read_attribute(hid_t owner, const char* name, std::string& value);
+
+/// In the order in which they were written, for a group from create_group().
+std::vector<std::string> attribute_names(hid_t group);
+
+/// A list of records that grows at its end, compressed in chunks.
+class Table {
+ public:
+  /// Appending or reading is cheapest in whole chunks.
+  static constexpr std::size_t chunk_rows = 1024;
+
+  static Table create(hid_t parent, const char* name, Handle row_type);
+  static Table open(hid_t parent, const char* name, Handle row_type);
+
+  std::size_t size() const;
+  void append(const void* rows, std::size_t count);
+  void read(std::size_t first, std::size_t count, void* rows) const;
+  void close() { dataset_.close(); }
+
+ private:
+  Table(Handle dataset, Handle row_type) : dataset_(std::move(dataset)), row_type_(std::move(row_type)) {}
+
+  Handle select(hsize_t first, hsize_t count) const;
+
+  Handle dataset_;
+  Handle row_type_;
+};
+
+}  // namespace frusta::record::h5
