@@ -18,10 +18,14 @@ struct Part {
 /// In the order of the nodes.
 std::vector<Part> parts_of(const Model& model);
 
+/// Whether joints move the part, instead of its node.
+bool is_skinned(const Model& model, Part part);
+
 /// Whether the part is skinned or has morph targets, so that deform() gives its vertices.
 bool is_deformed(const Model& model, Part part);
 
-/// Places the part's vertices: those from deform() if it is deformed, else the primitive's own.
+/// Places the part's vertices: those from deform() if it is deformed, else the primitive's own. As for any
+/// matrix, a negative determinant turns the winding; a skinned part gets one where most of its joints mirror it.
 glm::dmat4 model_from_part(const Model& model, const Pose& pose, Part part);
 
 /// Sixteen bytes an element, so that one vector instruction writes each. A list is empty if the primitive's is.

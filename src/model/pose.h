@@ -17,4 +17,7 @@ struct Pose {
 /// The animation loops, at negative times too. Without one, the model is at rest.
 Pose pose_at(const Model& model, std::optional<std::uint32_t> animation, double time_s);
 
+/// For each of the skin's joints, where it takes a vertex that it alone moves: from the mesh's space to the model's.
+std::vector<glm::dmat4> joint_matrices(const Skin& skin, const Pose& pose);
+
 }  // namespace frusta::model
