@@ -1,11 +1,12 @@
 #pragma once
 
-#include "codec/tile.h"
+#include "codec/values.h"
 #include "core/bytes.h"
 
 namespace frusta::codec {
 
-void encode_raw(TileFormat format, const Tile& tile, core::Bytes& out);
-void decode_raw(TileFormat format, core::ByteReader& in, Tile& tile);
+/// Appends the covered pixels as they are, in `format.bytes` bytes each.
+void encode_raw(PlaneFormat format, const Coverage& coverage, const Plane& plane, core::Bytes& out);
+void decode_raw(PlaneFormat format, const Coverage& coverage, core::ByteReader& in, Plane& plane);
 
 }  // namespace frusta::codec

@@ -1,0 +1,137 @@
+// What the codecs' vector code shares. It works with any number of lanes from 1 to 16, and is compiled once for each of
+// Highway's targets, which is why the include guard toggles.
+#if defined(FRUSTA_CODEC_LANES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef FRUSTA_CODEC_LANES_INL_H
+#undef FRUSTA_CODEC_LANES_INL_H
+#else
+#define FRUSTA_CODEC_LANES_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "codec/values.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace frusta::codec::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Tag = hn::CappedTag<std::uint32_t, max_lanes>;
+using Vec = hn::Vec<Tag>;
+using Mask = hn::Mask<Tag>;
+
+inline constexpr Tag d;
+inline constexpr hn::RebindToSigned<Tag> as_signed;
+inline constexpr hn::Rebind<std::uint8_t, Tag> as_bytes;
+
+HWY_INLINE int lanes() { return static_cast<int>(hn::Lanes(d)); }
+HWY_INLINE Vec all(std::uint32_t value) { return hn::Set(d, value); }
+HWY_INLINE Vec lane_numbers() { return hn::Iota(d, 0); }
+
+/// The part of a row's bits that belongs to the vector at column x.
+HWY_INLINE std::uint32_t bits_at(std::uint32_t row, int x) { return (row >> x) & ((1U << lanes()) - 1); }
+
+HWY_INLINE Mask mask_of(std::uint64_t bits) {
+  return hn::LoadMaskBits(d, reinterpret_cast<const std::uint8_t*>(&bits));
+}
+
+template <class AnyTag = Tag>
+HWY_INLINE std::uint32_t bits_of(hn::Mask<AnyTag> mask) {
+  std::uint64_t bits = 0;
+  hn::StoreMaskBits(AnyTag(), mask, reinterpret_cast<std::uint8_t*>(&bits));
+  return static_cast<std::uint32_t>(bits);
+}
+
+/// Compares as signed numbers, which every target does in one instruction.
+HWY_INLINE Mask is_less(Vec a, Vec b) {
+  return hn::RebindMask(d, hn::Lt(hn::BitCast(as_signed, a), hn::BitCast(as_signed, b)));
+}
+
+HWY_INLINE Vec load(const Values& values, std::size_t i) { return hn::Load(d, &values.items[i]); }
+HWY_INLINE void store(Vec v, Values& values, std::size_t i) { hn::Store(v, d, &values.items[i]); }
+
+/// Clears the lanes that lie past the end of a list, in the vector at i.
+HWY_INLINE Vec clip(Vec v, std::size_t i, std::size_t count) {
+  return hn::IfThenElseZero(hn::FirstN(d, std::min(count - i, max_lanes)), v);
+}
+
+/// Lane i of the result is lane from[i] of v, modulo the number of lanes.
+HWY_INLINE Vec permute(Vec v, Vec from) {
+  return hn::TableLookupLanes(v, hn::IndicesFromVec(d, hn::And(from, all(lanes() - 1))));
+}
+
+HWY_INLINE Vec rotate_up(Vec v, int places) { return permute(v, hn::Sub(lane_numbers(), all(places))); }
+HWY_INLINE Vec last_lane(Vec v) { return permute(v, all(lanes() - 1)); }
+HWY_INLINE std::uint32_t sum_of(Vec v) { return hn::GetLane(hn::SumOfLanes(d, v)); }
+
+/// Running sums that start afresh at lane 0, and at each lane whose bit in `linked` is clear.
+HWY_INLINE Vec running_sums(Vec v, std::uint32_t linked = ~0U) {
+  linked &= ~1U;
+  for (int step = 1; step < lanes(); step *= 2) {
+    v = hn::IfThenElse(mask_of(linked), hn::Add(v, rotate_up(v, step)), v);
+    linked &= linked << step;
+  }
+  return v;
+}
+
+/// Moves the lanes whose bit is set to the front.
+HWY_INLINE Vec compress(Vec v, std::uint32_t bits) { return hn::Compress(v, mask_of(bits)); }
+
+/// Undoes compress(). The other lanes hold anything.
+HWY_INLINE Vec expand(Vec v, std::uint32_t bits) {
+  return permute(v, running_sums(hn::IfThenElseZero(mask_of(bits << 1), all(1))));
+}
+
+/// Writes the lanes whose bit is set at `next`, and advances it.
+HWY_INLINE void put(Vec v, std::uint32_t bits, std::uint32_t*& next) {
+  hn::StoreU(compress(v, bits), d, next);
+  next += std::popcount(bits);
+}
+
+/// Undoes put().
+HWY_INLINE Vec take(std::uint32_t bits, const std::uint32_t*& next) {
+  const Vec v = expand(hn::LoadU(d, next), bits);
+  next += std::popcount(bits);
+  return v;
+}
+
+HWY_INLINE Vec load_words(const std::uint8_t* bytes) {
+#if HWY_TARGET == HWY_SCALAR
+  std::uint32_t word;
+  hwy::CopyBytes<4>(bytes, &word);
+  return all(word);
+#else
+  return hn::BitCast(d, hn::LoadU(hn::Repartition<std::uint8_t, Tag>(), bytes));
+#endif
+}
+
+HWY_INLINE void store_words(Vec v, std::uint8_t* bytes) {
+#if HWY_TARGET == HWY_SCALAR
+  const std::uint32_t word = hn::GetLane(v);
+  hwy::CopyBytes<4>(&word, bytes);
+#else
+  constexpr hn::Repartition<std::uint8_t, Tag> whole_bytes;
+  hn::StoreU(hn::BitCast(whole_bytes, v), whole_bytes, bytes);
+#endif
+}
+
+/// The 32 bits that start at each lane's bit offset. The offsets are less than a vector's size.
+HWY_INLINE Vec load_at_offsets(const std::uint8_t* bytes, Vec offsets) {
+  const Vec word = hn::ShiftRight<5>(offsets);
+  const Vec shift = hn::And(offsets, all(31));
+  const Vec low = hn::Shr(permute(load_words(bytes), word), shift);
+  const Vec high = hn::Shl(hn::ShiftLeft<1>(permute(load_words(bytes + 4), word)), hn::Xor(shift, all(31)));
+  return hn::Or(low, high);
+}
+
+HWY_INLINE Vec with_format(Vec pixels, PlaneFormat format) {
+  return hn::OrAnd(all(format.fill), pixels, all(format.mask()));
+}
+
+}  // namespace frusta::codec::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

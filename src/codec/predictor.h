@@ -1,0 +1,25 @@
+#pragma once
+
+#include "codec/values.h"
+
+namespace frusta::codec {
+
+/// Guesses each covered pixel from the covered pixels before it, and the first one as `first`. A residual is the pixel
+/// less the guess, as whole words, so a plane's low bytes never depend on its high ones.
+struct Predictor {
+  /// Lists the residuals of the covered pixels.
+  void (*subtract)(const Coverage& coverage, const Plane& plane, std::uint32_t first, Values& residuals);
+  /// Rebuilds the covered pixels.
+  void (*add)(const Coverage& coverage, const Values& residuals, std::uint32_t first, PlaneFormat format, Plane& plane);
+};
+
+/// Continues the plane through the pixels to the left, above and above left. A whole row is decoded at once.
+extern const Predictor planar_predictor;
+
+/// Takes the median of that plane and the lines along the row and the column, which often steps around a crease.
+extern const Predictor median_depth_predictor;
+
+/// LOCO-I's edge detector on each channel (Weinberger, Seroussi and Sapiro).
+extern const Predictor median_color_predictor;
+
+}  // namespace frusta::codec

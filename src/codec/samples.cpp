@@ -1,0 +1,126 @@
+#include "codec/samples.h"
+
+#include "codec/bits.h"
+#include "codec/coverage.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "codec/samples.cpp"
+#include <hwy/foreach_target.h>
+
+#include "codec/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace frusta::codec::HWY_NAMESPACE {
+namespace {
+
+constexpr std::uint32_t mask_bits = 4;
+/// A stray is a pixel that lacks a sample and is not on the silhouette: its index, above its mask.
+constexpr std::uint32_t stray_bits = 10 + mask_bits;
+/// In place of the number of strays: every covered pixel is listed, as if it were on the silhouette.
+constexpr std::uint8_t all_listed = 255;
+
+/// The covered pixels that share a side with an uncovered pixel of the tile.
+Coverage silhouette_of(const Coverage& coverage) {
+  std::array<std::uint32_t, tile_side + 2> open{};
+  for (int y = 0; y < tile_side; ++y) open[y + 1] = ~coverage[y];
+  Coverage silhouette;
+  for (int y = 0; y < tile_side; ++y) {
+    silhouette[y] = coverage[y] & (open[y] | open[y + 1] << 1 | open[y + 1] >> 1 | open[y + 2]);
+  }
+  return silhouette;
+}
+
+HWY_INLINE std::uint32_t partial_pixels(const Tile& tile, int y) {
+  using RowTag = hn::CappedTag<std::uint8_t, tile_side>;
+  constexpr RowTag row;
+  std::uint32_t whole = 0;
+  for (std::size_t x = 0; x < tile_side; x += hn::Lanes(row)) {
+    whole |= bits_of<RowTag>(hn::Eq(hn::Load(row, &tile.samples[y * tile_side + x]), hn::Set(row, all_samples))) << x;
+  }
+  return tile.coverage[y] & ~whole;
+}
+
+void list_strays(const Tile& tile, const Coverage& silhouette, Values& strays) {
+  for (int y = 0; y < tile_side; ++y) {
+    for (std::uint32_t rest = partial_pixels(tile, y) & ~silhouette[y]; rest != 0; rest &= rest - 1) {
+      const std::uint32_t index = y * tile_side + std::countr_zero(rest);
+      strays.items[strays.count++] = index << mask_bits | tile.samples[index];
+    }
+  }
+}
+
+void write_masks(const Tile& tile, const Coverage& listed, core::Bytes& out) {
+  Values masks;
+  std::uint32_t* next = masks.items.data();
+  for (int y = 0; y < tile_side; ++y) {
+    if (listed[y] == 0) continue;
+    for (int x = 0; x < tile_side; x += lanes()) {
+      put(hn::PromoteTo(d, hn::Load(as_bytes, &tile.samples[y * tile_side + x])), bits_at(listed[y], x), next);
+    }
+  }
+  masks.count = next - masks.items.data();
+  pack_bits(masks, mask_bits, out);
+}
+
+void read_masks(core::ByteReader& in, const Coverage& listed, Tile& tile) {
+  Values masks;
+  masks.count = count_pixels(listed);
+  unpack_bits(in, mask_bits, masks);
+  const std::uint32_t* next = masks.items.data();
+  tile.samples.fill(all_samples);
+  Vec least = all(all_samples);
+  for (int y = 0; y < tile_side; ++y) {
+    if (listed[y] == 0) continue;
+    for (int x = 0; x < tile_side; x += lanes()) {
+      const std::uint32_t bits = bits_at(listed[y], x);
+      const Vec mask = hn::IfThenElse(mask_of(bits), take(bits, next), all(all_samples));
+      hn::Store(hn::U8FromU32(mask), as_bytes, &tile.samples[y * tile_side + x]);
+      least = hn::Min(least, mask);
+    }
+  }
+  if (!hn::AllFalse(d, hn::Eq(least, all(0)))) throw core::Error("a pixel of a tile has no sample");
+}
+
+void write_samples(const Tile& tile, core::Bytes& out) {
+  const Coverage silhouette = silhouette_of(tile.coverage);
+  Values strays;
+  list_strays(tile, silhouette, strays);
+  const std::size_t inner_pixels = count_pixels(tile.coverage) - count_pixels(silhouette);
+  if (strays.count >= all_listed || strays.count * stray_bits > inner_pixels * mask_bits) {
+    out.push_back(all_listed);
+    write_masks(tile, tile.coverage, out);
+    return;
+  }
+  out.push_back(static_cast<std::uint8_t>(strays.count));
+  write_masks(tile, silhouette, out);
+  if (strays.count != 0) pack_bits(strays, stray_bits, out);
+}
+
+void read_samples(core::ByteReader& in, Tile& tile) {
+  Values strays;
+  strays.count = in.read<std::uint8_t>();
+  if (strays.count == all_listed) return read_masks(in, tile.coverage, tile);
+  read_masks(in, silhouette_of(tile.coverage), tile);
+  if (strays.count != 0) unpack_bits(in, stray_bits, strays);
+  for (const std::uint32_t stray : std::span(strays.items).first(strays.count)) {
+    if ((stray & all_samples) == 0) throw core::Error("a pixel of a tile has no sample");
+    tile.samples[stray >> mask_bits] = stray & all_samples;
+  }
+}
+
+}  // namespace
+}  // namespace frusta::codec::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace frusta::codec {
+
+HWY_EXPORT(write_samples);
+HWY_EXPORT(read_samples);
+
+void encode_samples(const Tile& tile, core::Bytes& out) { HWY_DYNAMIC_DISPATCH(write_samples)(tile, out); }
+
+void decode_samples(core::ByteReader& in, Tile& tile) { HWY_DYNAMIC_DISPATCH(read_samples)(in, tile); }
+
+}  // namespace frusta::codec
+#endif
