@@ -1,0 +1,24 @@
+# shellcheck shell=bash disable=SC2034
+# Every Debian or Ubuntu package that the project uses, by purpose.
+
+program_packages=(
+  g++ cmake ninja-build ccache pkg-config
+  libopenmpi-dev openmpi-bin
+  libepoxy-dev libegl-dev libegl-mesa0 libgl1-mesa-dri libopengl0
+  libcli11-dev libfmt-dev libspdlog-dev libtomlplusplus-dev nlohmann-json3-dev
+  libglm-dev libhwy-dev libzstd-dev
+  libisal-dev libjpeg-dev libpng-dev libstb-dev libwebp-dev
+  libassimp-dev libdraco-dev libmeshoptimizer-dev libtinygltf-dev
+  libavcodec-dev libavformat-dev libavutil-dev libyuv-dev
+  libhdf5-dev
+)
+
+# What the dev preset builds besides the program, and what the tests run.
+dev_packages=(
+  libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
+  python3-pytest python3-numpy python3-pil python3-h5py ffmpeg
+)
+
+lint_packages=(git clang-format-19 clang-tidy-19 shellcheck mypy)
+
+paraview_packages=(paraview python3-paraview xvfb xauth)
