@@ -3,6 +3,7 @@
 import json
 import struct
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from meshes import Mesh
@@ -16,7 +17,7 @@ def write_glb(mesh: Mesh, path: Path) -> None:
     positions = mesh.positions.astype("<f4")
     blocks = [positions.tobytes(), mesh.normals.astype("<f4").tobytes(), mesh.triangles.astype("<u4").tobytes()]
     binary = b"".join(blocks)
-    vectors: dict[str, object] = {"componentType": 5126, "type": "VEC3", "count": len(positions)}
+    vectors: dict[str, Any] = {"componentType": 5126, "type": "VEC3", "count": len(positions)}
     gltf = {
         "asset": {"version": "2.0"},
         "scene": 0,
