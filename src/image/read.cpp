@@ -24,8 +24,7 @@ Picture<Rgba> decode_by_signature(core::ByteSpan data) {
 Picture<glm::vec3> decode_radiance(core::ByteSpan data) {
   if (core::as_text(data).starts_with("#?")) return formats::decode_hdr(data);
 
-  std::array<float, 256> linear;
-  for (int value = 0; value < 256; ++value) linear[value] = linear_from_srgb(static_cast<float>(value) / 255);
+  const std::array linear = linear_from_srgb_bytes();
   const Picture<Rgba> colors = decode_by_signature(data);
   Picture<glm::vec3> radiance(colors.width, colors.height);
   std::ranges::transform(colors.pixels, radiance.pixels.begin(), [&](Rgba color) {

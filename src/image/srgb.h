@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cmath>
 
 namespace frusta::image {
@@ -11,6 +12,13 @@ inline float linear_from_srgb(float value) {
 
 inline float srgb_from_linear(float value) {
   return value <= 0.0031308F ? value * 12.92F : 1.055F * std::pow(value, 1 / 2.4F) - 0.055F;
+}
+
+/// linear_from_srgb() of every 8-bit value.
+inline std::array<float, 256> linear_from_srgb_bytes() {
+  std::array<float, 256> linear;
+  for (int value = 0; value < 256; ++value) linear[value] = linear_from_srgb(static_cast<float>(value) / 255);
+  return linear;
 }
 
 }  // namespace frusta::image

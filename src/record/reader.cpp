@@ -58,7 +58,7 @@ std::vector<RankInfo> read_ranks(hid_t file) {
 void check_row(const Row& row, std::size_t rank_count) {
   if (row.rank >= rank_count) throw h5::Failure("tick {} has rank {} of {}", row.tick, row.rank, rank_count);
   for (const Work& work : row.stages) {
-    if (work.happened() && (!std::isfinite(work.begin_s + work.wall_s) || work.wall_s < 0)) {
+    if (std::isinf(work.begin_s) || !std::isfinite(work.wall_s)) {
       throw h5::Failure("tick {} has an impossible time on rank {}", row.tick, row.rank);
     }
   }

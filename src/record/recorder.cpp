@@ -1,7 +1,6 @@
 #include "record/recorder.h"
 
 #include <algorithm>
-#include <cmath>
 #include <vector>
 
 #include "core/files.h"
@@ -17,12 +16,6 @@ auto writing(const std::filesystem::path& path, auto action) {
   } catch (const h5::Failure& failure) {
     throw core::Error("{}: cannot write: {}", path.string(), failure.what());
   }
-}
-
-void add(Work& work, const Span& span) {
-  work.begin_s = std::fmin(work.begin_s, span.begin_s);
-  work.wall_s += span.wall_s;
-  work.bytes += span.bytes;
 }
 
 void write_ranks(hid_t file, std::span<const RankInfo> ranks) {
@@ -66,7 +59,9 @@ struct Recorder::State {
     std::ranges::sort(by_rank, {}, &Span::rank);
     for (auto span = by_rank.begin(); span != by_rank.end();) {
       Row& row = unwritten.emplace_back(Row{tick, span->rank});
-      for (; span != by_rank.end() && span->rank == row.rank; ++span) add(row[span->stage], *span);
+      for (; span != by_rank.end() && span->rank == row.rank; ++span) {
+        row[span->stage] += {span->begin_s, span->wall_s, span->bytes};
+      }
       if (unwritten.size() == h5::Table::chunk_rows) write_rows();
     }
   }

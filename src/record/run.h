@@ -25,6 +25,12 @@ constexpr auto names(Stage) {
 }
 inline constexpr std::size_t stage_count = names(Stage{}).size();
 
+constexpr std::array<Stage, stage_count> all_stages() {
+  std::array<Stage, stage_count> stages{};
+  for (std::size_t i = 0; i < stage_count; ++i) stages[i] = static_cast<Stage>(i);
+  return stages;
+}
+
 /// One role's work on one stage of one tick.
 struct Span {
   std::uint32_t rank = 0;
@@ -43,6 +49,13 @@ struct Work {
   std::uint64_t bytes = 0;
 
   bool happened() const { return !std::isnan(begin_s); }
+
+  Work& operator+=(const Work& more) {
+    if (!happened() || more.begin_s < begin_s) begin_s = more.begin_s;
+    wall_s += more.wall_s;
+    bytes += more.bytes;
+    return *this;
+  }
 };
 
 /// One rank's part of one tick.

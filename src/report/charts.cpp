@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "core/names.h"
+#include "report/plot.h"
+#include "report/sections.h"
+#include "report/units.h"
+
+namespace frusta::report {
+namespace {
+
+using record::Stage;
+
+/// The stages whose bytes travel, and what they are.
+constexpr auto traffic = std::to_array<std::pair<Stage, std::string_view>>({
+    {Stage::draw, "whole rectangles"},
+    {Stage::pack, "sent by content roles"},
+    {Stage::merge, "sent by merge roles"},
+    {Stage::resolve, "reaching the gateway"},
+});
+
+Html stage_key(Stage stage) { return key(core::name_of(stage), core::name_of(stage)); }
+
+Html stage_row(const StageTotal& total, double ticks, double longest_wall_s) {
+  const double mean_wall_s = total.wall_s / total.ranks;
+  const double scale = longest_wall_s > 0 ? 1 / longest_wall_s : 0;
+  return html(R"(<tr><th scope="row">{}<td class="wide">{}<td>{}<td>{}<td>{}<td>{}<td>{})", stage_key(total.stage),
+              bar_plot(mean_wall_s * scale, total.busiest_wall_s * scale, core::name_of(total.stage)),
+              seconds_text(mean_wall_s / ticks), seconds_text(total.busiest_wall_s / ticks), total.busiest_rank,
+              count_text(total.ranks), total.bytes == 0 ? "–" : bytes_text(static_cast<double>(total.bytes) / ticks));
+}
+
+Series bytes_series(const Summary& summary, Stage stage, std::string_view name) {
+  Series series{std::string(name), std::string(core::name_of(stage))};
+  for (const Stretch& stretch : summary.stretches) {
+    const double bytes = static_cast<double>(stretch.bytes[static_cast<std::size_t>(stage)]) / stretch.ticks();
+    series.points.push_back({(stretch.first_tick + (stretch.ticks() - 1) / 2), bytes});
+  }
+  // The ends reach the sides of the plot, so that one tick alone is a line too.
+  series.points.insert(series.points.begin(), {summary.stretches.front().first_tick - 0.5, series.points.front().y});
+  series.points.push_back({summary.stretches.back().last_tick + 0.5, series.points.back().y});
+  return series;
+}
+
+void add_intervals(Lane& lane, const record::Row& row, bool pale) {
+  for (const Stage stage : record::all_stages()) {
+    const record::Work& work = row[stage];
+    if (!work.happened()) continue;
+    lane.intervals.push_back(
+        {work.begin_s, work.begin_s + work.wall_s, fmt::format("{}{}", core::name_of(stage), pale ? " pale" : ""),
+         fmt::format("{}, tick {}: {}", core::name_of(stage), row.tick, seconds_text(work.wall_s))});
+  }
+}
+
+/// Moves the earliest interval to zero, and returns where the last one then ends.
+double start_at_zero(std::span<Lane> lanes) {
+  double begin = std::numeric_limits<double>::infinity();
+  for (const Lane& lane : lanes) {
+    for (const Interval& interval : lane.intervals) begin = std::min(begin, interval.begin);
+  }
+  double end = 0;
+  for (Lane& lane : lanes) {
+    for (Interval& interval : lane.intervals) {
+      interval.begin -= begin;
+      interval.end -= begin;
+      end = std::max(end, interval.end);
+    }
+  }
+  return end;
+}
+
+/// The first of a rank's roles, and its number.
+std::string lane_label(const record::RankInfo& info, std::uint32_t rank) {
+  const std::size_t comma = info.roles.find(',');
+  return fmt::format("{}{} {}", info.roles.substr(0, comma), comma == std::string::npos ? "" : "+", rank);
+}
+
+Html nothing_recorded() { return html(R"(<p class="about">No tick was recorded.</p>)"); }
+
+}  // namespace
+
+Html stage_rows(const Summary& summary) {
+  Html rows;
+  for (const StageTotal& total : summary.stages) {
+    if (total.ranks != 0) rows += stage_row(total, summary.ticks(), summary.busiest().busiest_wall_s);
+  }
+  return rows;
+}
+
+Html bytes_chart(const Summary& summary) {
+  if (summary.stretches.empty()) return nothing_recorded();
+  std::vector<Series> series;
+  double most = 0;
+  for (const auto& [stage, name] : traffic) {
+    if (summary[stage].ranks == 0) continue;
+    series.push_back(bytes_series(summary, stage, name));
+    most = std::max(most, std::ranges::max(series.back().points, {}, &Point::y).y);
+  }
+  const Axis ticks{.low = summary.stretches.front().first_tick - 0.5,
+                   .high = summary.stretches.back().last_tick + 0.5,
+                   .label = number_text,
+                   .min_step = 1};
+  return line_plot(series, ticks, axis_from_zero(most, bytes_text), "Bytes against tick");
+}
+
+Html timeline_chart(const record::RunInfo& info, const Summary& summary, std::span<const std::uint32_t> shown) {
+  if (summary.sample.empty()) return nothing_recorded();
+  const auto [first, last] = std::ranges::minmax(summary.sample, {}, &record::Row::tick);
+  std::vector<Lane> lanes;
+  for (const std::uint32_t rank : shown) {
+    Lane& lane = lanes.emplace_back(Lane{lane_label(info.ranks[rank], rank)});
+    for (const record::Row& row : summary.sample) {
+      if (row.rank == rank) add_intervals(lane, row, (row.tick - first.tick) % 2 != 0);
+    }
+  }
+  const Axis time{.high = start_at_zero(lanes), .label = seconds_text};
+
+  Html legend;
+  for (const StageTotal& total : summary.stages) {
+    if (total.ranks != 0) legend += stage_key(total.stage);
+  }
+  const std::string ticks = first.tick == last.tick ? fmt::format("Tick {}", count_text(first.tick))
+                                                    : fmt::format("Ticks {} to {}; every second one is paler",
+                                                                  count_text(first.tick), count_text(last.tick));
+  return html(R"(<p class="legend">{}<span class="aside">{}</span></p>{})", legend, ticks,
+              timeline_plot(std::move(lanes), time, "The stages of each rank against time"));
+}
+
+}  // namespace frusta::report

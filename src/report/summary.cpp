@@ -1,0 +1,127 @@
+#include "report/summary.h"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <utility>
+
+namespace frusta::report {
+namespace {
+
+/// Sums bytes over stretches of ticks, and doubles their length whenever there are too many.
+class Stretches {
+ public:
+  void add(const Stretch& more) {
+    join(more);
+    while (by_index_.size() > max_stretches) {
+      length_ *= 2;
+      for (const auto& [index, stretch] : std::exchange(by_index_, {})) join(stretch);
+    }
+  }
+
+  std::vector<Stretch> in_order() const {
+    std::vector<Stretch> stretches;
+    stretches.reserve(by_index_.size());
+    for (const auto& [index, stretch] : by_index_) stretches.push_back(stretch);
+    return stretches;
+  }
+
+ private:
+  void join(const Stretch& more) {
+    const auto [place, is_new] = by_index_.try_emplace(more.first_tick / length_, more);
+    if (is_new) return;
+    Stretch& stretch = place->second;
+    stretch.first_tick = std::min(stretch.first_tick, more.first_tick);
+    stretch.last_tick = std::max(stretch.last_tick, more.last_tick);
+    std::ranges::transform(stretch.bytes, more.bytes, stretch.bytes.begin(), std::plus());
+  }
+
+  std::uint32_t length_ = 1;
+  std::map<std::uint32_t, Stretch> by_index_;
+};
+
+Stretch stretch_of(const record::Row& row) {
+  Stretch stretch{row.tick, row.tick};
+  std::ranges::transform(row.stages, stretch.bytes.begin(), &record::Work::bytes);
+  return stretch;
+}
+
+void add(record::Row& total, const record::Row& row) {
+  for (std::size_t stage = 0; stage < record::stage_count; ++stage) {
+    total.stages[stage] += row.stages[stage];
+  }
+}
+
+StageTotal total_of(record::Stage stage, std::span<const record::Row> rank_totals) {
+  StageTotal total{stage};
+  for (std::uint32_t rank = 0; rank < rank_totals.size(); ++rank) {
+    const record::Work& work = rank_totals[rank][stage];
+    if (!work.happened()) continue;
+    if (total.ranks++ == 0 || work.wall_s > total.busiest_wall_s) {
+      total.busiest_rank = rank;
+      total.busiest_wall_s = work.wall_s;
+    }
+    total.wall_s += work.wall_s;
+    total.bytes += work.bytes;
+  }
+  return total;
+}
+
+double wall_of(const record::Row& row) {
+  return std::transform_reduce(row.stages.begin(), row.stages.end(), 0.0, std::plus(),
+                               std::mem_fn(&record::Work::wall_s));
+}
+
+}  // namespace
+
+double Summary::ticks() const {
+  return std::transform_reduce(stretches.begin(), stretches.end(), 0.0, std::plus(), std::mem_fn(&Stretch::ticks));
+}
+
+const StageTotal& Summary::busiest() const {
+  return *std::ranges::max_element(
+      stages, {}, [](const StageTotal& total) { return std::pair(total.busiest_wall_s, total.ranks); });
+}
+
+Summary summarize(const record::Reader& run) {
+  const record::RunInfo& info = run.info();
+  const std::uint64_t ticks_before_sample = (std::max<std::uint64_t>(info.frames, sample_ticks) - sample_ticks) / 2;
+  std::optional<std::uint64_t> sample_begin;
+  std::vector<record::Row> rank_totals(info.ranks.size());
+  Stretches stretches;
+  Summary summary;
+  run.for_each_row([&](const record::Row& row) {
+    add(rank_totals[row.rank], row);
+    stretches.add(stretch_of(row));
+    if (!sample_begin) sample_begin = row.tick + ticks_before_sample;
+    if (row.tick >= *sample_begin && row.tick < *sample_begin + sample_ticks) summary.sample.push_back(row);
+  });
+
+  for (const record::Stage stage : record::all_stages()) {
+    summary.stages[static_cast<std::size_t>(stage)] = total_of(stage, rank_totals);
+  }
+  std::ranges::transform(rank_totals, std::back_inserter(summary.rank_wall_s), wall_of);
+  summary.stretches = stretches.in_order();
+  return summary;
+}
+
+std::vector<std::uint32_t> choose_ranks(std::span<const record::RankInfo> ranks, std::span<const double> wall_s,
+                                        std::size_t limit) {
+  std::vector<std::uint32_t> chosen(ranks.size());
+  std::iota(chosen.begin(), chosen.end(), 0);
+  std::ranges::stable_sort(chosen, std::greater(), [&](std::uint32_t rank) { return wall_s[rank]; });
+
+  // Roles take turns: first the busiest of each, then the second busiest of each, and so on.
+  std::map<std::string_view, std::size_t> turns_taken;
+  std::vector<std::size_t> turn(ranks.size());
+  for (const std::uint32_t rank : chosen) turn[rank] = turns_taken[ranks[rank].roles]++;
+  std::ranges::stable_sort(chosen, {}, [&](std::uint32_t rank) { return turn[rank]; });
+
+  chosen.resize(std::min(limit, chosen.size()));
+  std::ranges::sort(chosen);
+  return chosen;
+}
+
+}  // namespace frusta::report
