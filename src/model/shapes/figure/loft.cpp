@@ -5,7 +5,7 @@
 #include <numbers>
 #include <span>
 
-#include "model/reorder.h"
+#include "model/vertices.h"
 
 namespace frusta::model::figure {
 namespace {

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "model/model.h"
+
+namespace frusta::model {
+
+/// Triangles in a tree of boxes, in which those near a given one are found quickly.
+struct TriangleTree {
+  struct Bounds {
+    glm::vec3 min;
+    glm::vec3 max;
+  };
+
+  TriangleTree(std::span<const std::uint32_t> indices, std::span<const glm::vec3> positions);
+
+  std::vector<glm::u32vec3> triangles;
+  /// Node `i` has the children `2i` and `2i + 1`. The second half are the leaves, with a few triangles each.
+  std::vector<Bounds> nodes;
+};
+
+/// Measures how far other triangles on a primitive's vertices stray from its own, both ways: a sampled Hausdorff
+/// distance. A point and its counterpart must stay close in every pose, and with any morph weights from -1 to 1.
+class DeviationGauge {
+ public:
+  /// `poses` are further positions of all the vertices. The primitive outlives the gauge.
+  DeviationGauge(const Primitive& primitive, std::vector<std::vector<glm::vec3>> poses);
+
+  /// The deviation, or `at_least` if that is more. The greater `at_least` is, the faster this is.
+  float measure(std::span<const std::uint32_t> indices, float at_least) const;
+
+ private:
+  const Primitive* primitive_;
+  std::vector<std::vector<glm::vec3>> poses_;
+  TriangleTree whole_;
+  /// Those that are drawn, with neighbours together.
+  std::vector<std::uint32_t> vertices_;
+};
+
+}  // namespace frusta::model

@@ -1,0 +1,37 @@
+#include "model/vertices.h"
+
+#include <limits>
+#include <utility>
+
+namespace frusta::model {
+
+void order_vertices_by_use(Primitive& primitive) {
+  constexpr std::uint32_t unused = std::numeric_limits<std::uint32_t>::max();
+  std::vector<std::uint32_t> new_from_old(primitive.positions.size(), unused);
+  std::vector<std::uint32_t> old_from_new;
+  old_from_new.reserve(new_from_old.size());
+  const auto renumber = [&](std::vector<std::uint32_t>& indices) {
+    for (std::uint32_t& index : indices) {
+      if (new_from_old[index] == unused) {
+        new_from_old[index] = old_from_new.size();
+        old_from_new.push_back(index);
+      }
+      index = new_from_old[index];
+    }
+  };
+  for (auto level = primitive.levels.rbegin(); level != primitive.levels.rend(); ++level) {
+    renumber(level->indices);
+    level->vertex_count = old_from_new.size();
+  }
+  renumber(primitive.indices);
+
+  for_each_attribute(primitive, [&]<class Element>(std::vector<Element>& attribute) {
+    if (attribute.empty()) return;
+    std::vector<Element> gathered;
+    gathered.reserve(old_from_new.size());
+    for (const std::uint32_t old : old_from_new) gathered.push_back(attribute[old]);
+    attribute = std::move(gathered);
+  });
+}
+
+}  // namespace frusta::model
