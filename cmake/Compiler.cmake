@@ -19,7 +19,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   add_compile_options(-Wno-restrict) # GCC 12 raises it on std::string's operator+.
 endif()
 # Ranks on different processors must compute the same bits, so the compiler may not fuse a multiply with an add.
-add_compile_options(-ffp-contract=off -fno-math-errno)
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
 add_link_options(LINKER:--as-needed)
 
 if(FRUSTA_WERROR)

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <string_view>
+
+namespace frusta::layer {
+
+// Depth, here, is the view's near over the distance along its axis: larger is nearer. It is affine on screen across a
+// triangle, and the same measure for every model. An encoding turns it into the code that travels.
+
+enum class Encoding : std::uint8_t { float32_reversed, fixed24, float32, fixed16 };
+constexpr auto names(Encoding) {
+  return std::to_array<std::string_view>({"float32-reversed", "fixed24", "float32", "fixed16"});
+}
+
+/// The depths of a sub-frustum's near and far planes.
+struct DepthRange {
+  float near = 1;
+  float far = 0;
+};
+
+/// The bits of the depth itself.
+struct ReversedFloat {
+  static constexpr std::uint8_t bytes = 4;
+  explicit ReversedFloat(DepthRange) {}
+  static std::uint32_t code(float depth) { return std::bit_cast<std::uint32_t>(depth); }
+  static float depth(std::uint32_t code) { return std::bit_cast<float>(code); }
+};
+
+/// Projected depth, from 0 at the near plane to just under 1 at the far one, in fixed point.
+template <int bits>
+class Fixed {
+ public:
+  static constexpr std::uint8_t bytes = bits / 8;
+  explicit Fixed(DepthRange range) : far_(range.far), step_((range.near - range.far) / last), per_step_(1 / step_) {}
+
+  std::uint32_t code(float depth) const {
+    const float steps = (depth - far_) * per_step_ + 0.5F;
+    return last - static_cast<std::int32_t>(std::min(std::max(steps, 0.0F), float{last}));
+  }
+  float depth(std::uint32_t code) const { return far_ + static_cast<std::int32_t>(last - code) * step_; }
+
+ private:
+  static constexpr std::int32_t last = (1 << bits) - 1;
+  float far_;
+  float step_;
+  float per_step_;
+};
+
+/// Projected depth, from -1 at the near plane to 1 at the far one, as a float with its bits in order of value.
+class ProjectedFloat {
+ public:
+  static constexpr std::uint8_t bytes = 4;
+  explicit ProjectedFloat(DepthRange range)
+      : far_(range.far), half_span_((range.near - range.far) / 2), per_half_span_(1 / half_span_) {}
+
+  std::uint32_t code(float depth) const {
+    const float projected = 1 - std::min(std::max((depth - far_) * per_half_span_, 0.0F), 2.0F);
+    return ordered(std::bit_cast<std::int32_t>(projected));
+  }
+  float depth(std::uint32_t code) const { return far_ + (1 - std::bit_cast<float>(ordered(code))) * half_span_; }
+
+ private:
+  /// Its own inverse.
+  static std::int32_t ordered(std::int32_t bits) { return bits ^ (bits >> 31 & 0x7FFFFFFF); }
+
+  float far_;
+  float half_span_;
+  float per_half_span_;
+};
+
+/// Calls `use` with the encoding's class.
+template <class Use>
+decltype(auto) with_encoding(Encoding encoding, DepthRange range, Use use) {
+  switch (encoding) {
+    case Encoding::fixed24:
+      return use(Fixed<24>(range));
+    case Encoding::float32:
+      return use(ProjectedFloat(range));
+    case Encoding::fixed16:
+      return use(Fixed<16>(range));
+    default:
+      return use(ReversedFloat(range));
+  }
+}
+
+inline std::uint8_t bytes_of(Encoding encoding) {
+  return with_encoding(encoding, {}, [](auto coder) { return coder.bytes; });
+}
+
+/// A depth ties with a nearer one if it is at least this share of it. The other encodings show their rounding as it is.
+constexpr float tie_share(Encoding encoding) { return encoding == Encoding::float32_reversed ? 1 - 0x1p-18F : 1; }
+
+/// The range for a sub-frustum, never so thin that its steps vanish.
+inline DepthRange depth_range(double view_near_m, double near_m, double far_m) {
+  const auto far = static_cast<float>(std::max(view_near_m / far_m, 0x1p-40));
+  return {std::max(static_cast<float>(view_near_m / near_m), far * (1 + 0x1p-20F)), far};
+}
+
+}  // namespace frusta::layer

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+
+#include "core/pool.h"
+#include "geometry/view.h"
+#include "image/picture.h"
+#include "layer/patch.h"
+#include "light/backdrop.h"
+
+namespace frusta::layer {
+
+struct Frame {
+  image::Picture<image::Rgba> color;
+  /// Metres along the view's axis to the nearest opaque surface, or 0. Empty unless it was asked for.
+  image::Picture<float> distance;
+};
+
+enum class Planes { color, color_and_distance };
+
+/// Composites one view's sorted patches over the backdrop. Throws core::Error if one lies outside the view.
+Frame resolve(std::span<const Patch> patches, const geometry::View& view, const light::Backdrop& backdrop, Planes planes,
+              core::Pool& pool);
+
+}  // namespace frusta::layer

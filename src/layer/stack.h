@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "core/bytes.h"
+#include "layer/patch.h"
+
+namespace frusta::layer {
+
+inline constexpr int sample_count = 4;
+
+/// The decoded patches of one tile. Merging and resolving both start from it, and so agree on what is hidden.
+struct Stack {
+  /// Reuses the memory of the last tile.
+  void load(std::span<const Patch* const> tile_patches);
+
+  /// By source and order.
+  std::span<const Patch* const> patches;
+  core::Buffer<Fragments> fragments;
+  /// How many samples are told apart: 1 where no pixel is partly covered.
+  int planes = 1;
+  /// For each sample, the least depth that ties with the nearest opaque one; 0 where nothing is opaque. Whatever is
+  /// farther is hidden. More patches can only raise it, which is why merging in any order gives the same picture.
+  alignas(64) std::array<std::array<float, codec::tile_pixels>, sample_count> horizon;
+};
+
+}  // namespace frusta::layer

@@ -1,0 +1,1 @@
+frusta_library(light PUBLIC frusta::geometry frusta::image PRIVATE PkgConfig::highway)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "geometry/rect.h"
+#include "geometry/view.h"
+#include "image/picture.h"
+#include "light/settings.h"
+
+namespace frusta::light {
+
+/// What a view shows where there is no model.
+class Backdrop {
+ public:
+  explicit Backdrop(const Settings& settings);
+
+  bool is_transparent() const { return image::channel(panorama_.pixels[0], 3) == 0; }
+
+  /// Fills a part of the view's picture. A pixel's color does not depend on the rectangle.
+  void paint(const geometry::View& view, const geometry::Rect& rect, image::Picture<image::Rgba>& picture) const;
+
+ private:
+  /// Tone-mapped; one pixel for a plain color.
+  image::Picture<image::Rgba> panorama_;
+};
+
+}  // namespace frusta::light
