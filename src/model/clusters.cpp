@@ -79,17 +79,29 @@ double half_area(const geometry::Box& box) {
   return size.x * size.y + size.y * size.z + size.z * size.x;
 }
 
-void fit_box(Group& group) {
+/// Whether a turned box stays near the bounds of the whole. One that is tilted in a thin plate thickens it.
+bool stays_near(const Group& whole, const glm::dmat3& mesh_from_box, const geometry::Box& box) {
+  const glm::dmat3 whole_from_box = glm::transpose(whole.mesh_from_box) * mesh_from_box;
+  for (int i = 0; i < 8; ++i) {
+    const glm::dvec3 offset = glm::abs(whole_from_box * box.corner(i) - whole.box.centre());
+    if (glm::any(glm::greaterThan(offset, 0.6 * whole.box.size()))) return false;
+  }
+  return true;
+}
+
+/// Along the principal axes or those of the whole, if given, or else the mesh's: a cube has no principal axes.
+void fit_box(Group& group, const Group* whole) {
+  const glm::dmat3 inherited = whole != nullptr ? whole->mesh_from_box : glm::dmat3(1);
   const glm::dmat3 principal = eigenvectors(scatter_of(group.vertices));
   geometry::Box aligned;
   geometry::Box turned;
   for (const Vertex& vertex : group.vertices) {
-    aligned.add(glm::dvec3(vertex.position));
+    aligned.add(glm::dvec3(vertex.position) * inherited);
     turned.add(glm::dvec3(vertex.position) * principal);
   }
-  // A cube has no principal axes, but is likely to lie along the mesh's.
-  const bool turn = half_area(turned) < half_area(aligned);
-  group.mesh_from_box = turn ? principal : glm::dmat3(1);
+  const bool turn =
+      half_area(turned) < half_area(aligned) && (whole == nullptr || stays_near(*whole, principal, turned));
+  group.mesh_from_box = turn ? principal : inherited;
   group.box = turn ? turned : aligned;
 }
 
@@ -112,9 +124,9 @@ void choose_cut(const Primitive& primitive, Group& group) {
   }
 }
 
-Group group_of(const Primitive& primitive, std::span<Vertex> vertices, std::uint32_t main_joint) {
+Group group_of(const Primitive& primitive, std::span<Vertex> vertices, std::uint32_t main_joint, const Group* whole) {
   Group group{.vertices = vertices, .main_joint = main_joint};
-  fit_box(group);
+  fit_box(group, whole);
   choose_cut(primitive, group);
   return group;
 }
@@ -213,10 +225,13 @@ std::vector<Cluster> clusters_of(const Primitive& primitive, std::size_t count) 
   for (auto& [joint, vertices] : by_joint) {
     const std::size_t step = vertex_count <= 8 * count ? 1 : vertices.size();
     for (std::size_t i = 0; i < vertices.size(); i += step) {
-      groups.push(group_of(primitive, std::span(vertices).subspan(i, step), joint));
+      groups.push(group_of(primitive, std::span(vertices).subspan(i, step), joint, nullptr));
     }
   }
 
+  // Limbs turn against each other, so only what moves as one piece has lasting bounds.
+  const Group first = groups.top();
+  const Group* const whole = groups.size() == 1 ? &first : nullptr;
   // The many joints of fingers and faces must not use up the boxes that the limbs need.
   count = std::max(count, by_joint.size() + count / 2);
   while (groups.size() < count && groups.top().spread > 0) {
@@ -224,8 +239,8 @@ std::vector<Cluster> clusters_of(const Primitive& primitive, std::size_t count) 
     const std::size_t before = partition_at_cut(widest);
     if (before == 0 || before == widest.vertices.size()) break;  // What spread is left is rounding.
     groups.pop();
-    groups.push(group_of(primitive, widest.vertices.first(before), widest.main_joint));
-    groups.push(group_of(primitive, widest.vertices.subspan(before), widest.main_joint));
+    groups.push(group_of(primitive, widest.vertices.first(before), widest.main_joint, whole));
+    groups.push(group_of(primitive, widest.vertices.subspan(before), widest.main_joint, whole));
   }
 
   std::vector<Cluster> clusters;

@@ -6,10 +6,11 @@
 #include <meshoptimizer.h>
 
 #include <algorithm>
-#include <limits>
+#include <array>
 
 #include "model/deform.h"
 #include "model/deviation.h"
+#include "model/extremes.h"
 #include "model/vertices.h"
 
 namespace frusta::model {
@@ -19,57 +20,7 @@ namespace {
 constexpr std::size_t fewest_triangles = 32;
 /// The deviation is sampled at some points and in some poses; between them it can be a little greater.
 constexpr float sampling_margin = 1.2F;
-constexpr std::size_t moments_per_animation = 12;
-constexpr std::size_t most_moments = 512;
-constexpr std::size_t poses_measured = 6;
-
-/// How each joint is turned against the one before it, which in most skins is its parent.
-std::vector<glm::dmat3> bends_of(const Skin& skin, const Pose& pose) {
-  std::vector<glm::dmat3> bends;
-  const std::vector<glm::dmat4> joints = joint_matrices(skin, pose);
-  for (std::size_t i = 1; i < joints.size(); ++i) {
-    bends.push_back(glm::transpose(glm::dmat3(joints[i - 1])) * glm::dmat3(joints[i]));
-  }
-  return bends;
-}
-
-double difference(const std::vector<glm::dmat3>& a, const std::vector<glm::dmat3>& b) {
-  double sum = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    for (int axis = 0; axis < 3; ++axis) sum += glm::dot(a[i][axis] - b[i][axis], a[i][axis] - b[i][axis]);
-  }
-  return sum;
-}
-
-/// The rest pose, then again and again the moment of any animation that is least like those chosen. None is morphed.
-std::vector<Pose> extreme_poses(const Model& model, const Skin& skin) {
-  struct Moment {
-    std::uint32_t animation;
-    double time_s;
-    std::vector<glm::dmat3> bends;
-    double novelty = std::numeric_limits<double>::infinity();
-  };
-  std::vector<Moment> moments;
-  const std::size_t count = std::min(most_moments, moments_per_animation * model.animations.size());
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::size_t place = i * model.animations.size();
-    const auto animation = static_cast<std::uint32_t>(place / count);
-    const double time_s = model.animations[animation].duration_s * (place % count) / count;
-    moments.push_back({animation, time_s, bends_of(skin, pose_at(model, animation, time_s))});
-  }
-
-  std::vector<Pose> poses{pose_at(model, std::nullopt, 0)};
-  while (poses.size() < poses_measured && !moments.empty()) {
-    const std::vector<glm::dmat3> chosen = bends_of(skin, poses.back());
-    for (Moment& moment : moments) moment.novelty = std::min(moment.novelty, difference(moment.bends, chosen));
-    const Moment& next = *std::ranges::max_element(moments, {}, &Moment::novelty);
-    poses.push_back(pose_at(model, next.animation, next.time_s));
-  }
-  for (Pose& pose : poses) {
-    for (std::vector<float>& weights : pose.morph_weights) std::ranges::fill(weights, 0);
-  }
-  return poses;
-}
+constexpr std::size_t poses_measured = 4;
 
 /// In each pose, with deform_scale() taken out, as whoever draws a level puts it back.
 std::vector<std::vector<glm::vec3>> skinned_positions(const Model& model, Part part, const std::vector<Pose>& poses) {
@@ -120,13 +71,23 @@ std::vector<std::uint32_t> simplified(const std::vector<std::uint32_t>& indices,
   return coarser;
 }
 
+/// The simplifier knows only one shape. Shown the primitive bent and morphed, it keeps the vertices that moving needs.
+std::vector<glm::vec3> strained(const Primitive& primitive, const std::vector<std::vector<glm::vec3>>& poses) {
+  std::vector<glm::vec3> positions = poses.empty() ? primitive.positions : poses.front();
+  for (const MorphTarget& target : primitive.morph_targets) {
+    for (std::size_t i = 0; i < target.positions.size(); ++i) positions[i] += 0.5F * target.positions[i];
+  }
+  return positions;
+}
+
 std::vector<Level> levels_of(const Primitive& primitive, std::vector<std::vector<glm::vec3>> poses, bool keep_border) {
+  const std::vector<glm::vec3> shape = strained(primitive, poses);
   const DeviationGauge gauge(primitive, std::move(poses));
   const std::vector<std::uint32_t> whole = welded_indices(primitive);
   std::vector<Level> levels;
   for (float deviation = 0;;) {
     const std::vector<std::uint32_t>& finer = levels.empty() ? whole : levels.back().indices;
-    std::vector<std::uint32_t> coarser = simplified(finer, primitive.positions, keep_border);
+    std::vector<std::uint32_t> coarser = simplified(finer, shape, keep_border);
     if (coarser.size() < 3 * fewest_triangles || 4 * coarser.size() > 3 * finer.size()) return levels;
     deviation = gauge.measure(coarser, deviation);
     levels.push_back({.indices = std::move(coarser), .error = sampling_margin * deviation});
@@ -138,20 +99,16 @@ std::vector<Level> levels_of(const Primitive& primitive, std::vector<std::vector
 void add_levels(Model& model) {
   const std::vector<Part> parts = parts_of(model);
   std::vector<std::optional<Part>> skinned_part(model.primitives.size());
-  std::vector<std::vector<Pose>> poses_of_skin(model.skins.size());
   for (const Part part : parts) {
     if (is_skinned(model, part)) skinned_part[part.primitive] = part;
   }
+  const std::vector<Pose> poses = extreme_poses(model, model.skins.empty() ? 0 : poses_measured);
 
   for (std::size_t i = 0; i < model.primitives.size(); ++i) {
     Primitive& primitive = model.primitives[i];
     if (primitive.topology != Topology::triangles || primitive.indices.size() < 9 * fewest_triangles) continue;
     std::vector<std::vector<glm::vec3>> posed;
-    if (const std::optional<Part> part = skinned_part[i]) {
-      const std::uint32_t skin = *model.nodes[part->node].skin;
-      if (poses_of_skin[skin].empty()) poses_of_skin[skin] = extreme_poses(model, model.skins[skin]);
-      posed = skinned_positions(model, *part, poses_of_skin[skin]);
-    }
+    if (skinned_part[i]) posed = skinned_positions(model, *skinned_part[i], poses);
     // Another part may meet this one at its border, and be drawn at another level.
     primitive.levels = levels_of(primitive, std::move(posed), parts.size() > 1);
     if (!primitive.levels.empty()) order_vertices_by_use(primitive);
