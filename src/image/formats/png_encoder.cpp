@@ -52,6 +52,19 @@ class Deflater {
   }
 
   void add(std::span<std::uint8_t> piece, bool is_last) {
+    // When ISA-L's main loop starts a stream, it lets a pointer's bits into its hash table, and the output then
+    // depends on where memory lies. A head too short for that loop, flushed by itself, starts the stream instead.
+    constexpr std::size_t head_bytes = 12;
+    if (stream_->total_in == 0 && piece.size() > head_bytes) {
+      compress(piece.first(head_bytes), SYNC_FLUSH, false);
+      piece = piece.subspan(head_bytes);
+    }
+    compress(piece, NO_FLUSH, is_last);
+  }
+
+ private:
+  void compress(std::span<std::uint8_t> piece, std::uint16_t flush, bool is_last) {
+    stream_->flush = flush;
     stream_->next_in = piece.data();
     stream_->avail_in = piece.size();
     stream_->end_of_stream = is_last ? 1 : 0;
@@ -64,7 +77,6 @@ class Deflater {
     } while (is_last ? stream_->internal_state.state != ZSTATE_END : stream_->avail_in != 0);
   }
 
- private:
   core::Bytes& out_;
   std::unique_ptr<isal_zstream> stream_ = std::make_unique<isal_zstream>();
   core::Bytes workspace_ = core::Bytes(ISAL_DEF_LVL1_MEDIUM);
