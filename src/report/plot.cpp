@@ -8,10 +8,11 @@ namespace {
 
 constexpr int line_plot_height_px = 220;
 constexpr int label_height_px = 11;
+constexpr double rounding = 1e-9;
 
 /// The smallest of 1, 2, 5, 10, 20 ... that cuts `range` into six steps or fewer.
 double round_step(double range) {
-  const double least = range / 6;
+  const double least = range / 6 * (1 - rounding);
   const double power = std::pow(10, std::floor(std::log10(least)));
   for (const double factor : {1, 2, 5}) {
     if (factor * power >= least) return factor * power;
@@ -86,7 +87,7 @@ std::vector<double> marks(const Axis& axis) {
   std::vector<double> values;
   for (int i = 0; i < 7; ++i) {
     const double value = (std::ceil(axis.low / step) + i) * step;
-    if (value <= axis.high + step * 1e-9) values.push_back(value);
+    if (value <= axis.high + step * rounding) values.push_back(value);
   }
   return values;
 }

@@ -1,0 +1,1 @@
+target_link_libraries(video_bench PRIVATE PkgConfig::ffmpeg)

@@ -1,0 +1,1 @@
+target_link_libraries(video_test PRIVATE PkgConfig::ffmpeg)
