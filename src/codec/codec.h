@@ -20,7 +20,7 @@ void encode(Codec codec, TileFormat format, const Tile& tile, core::Bytes& out);
 /// within its buffers.
 void decode(Codec codec, TileFormat format, core::ByteSpan bytes, Tile& tile);
 
-/// The stage around a whole message: zstd for `zstd` and `dense`; the others pass it through.
+/// The stage around a whole message: zstd for `zstd` and `dense`, up to 2 GiB; the others pass it through.
 core::Bytes wrap(Codec codec, core::Bytes message);
 core::Bytes unwrap(Codec codec, core::Bytes wrapped);
 

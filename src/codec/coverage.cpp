@@ -1,5 +1,7 @@
 #include "codec/coverage.h"
 
+#include <cstring>
+
 #include "codec/padding.h"
 
 #undef HWY_TARGET_INCLUDE

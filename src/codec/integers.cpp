@@ -2,6 +2,8 @@
 // number is, then the numbers without their leading one. A running sum over the classes' widths finds every number.
 #include "codec/integers.h"
 
+#include <cstring>
+
 #include "codec/bits.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -124,33 +126,58 @@ Ladder measure(const Values& values, Values& lengths) {
                      {total_of(from_1), total_of(from_3), total_of(from_7)});
 }
 
+/// One bit of every number's class, in words of `max_lanes` numbers.
+using BitPlane = std::array<std::uint16_t, tile_pixels / max_lanes>;
+using BitPlanes = std::array<BitPlane, max_class_bits>;
+
+HWY_INLINE void put_classes(Vec classes, std::size_t i, BitPlanes& planes) {
+  for (std::uint32_t bit = 0; bit < max_class_bits; ++bit) {
+    std::uint16_t& word = planes[bit][i / max_lanes];
+    const std::uint32_t earlier = lanes() == max_lanes ? 0 : word;
+    word = earlier | bits_of(hn::TestBit(classes, all(1U << bit))) << i % max_lanes;
+  }
+}
+
+HWY_INLINE Vec classes_at(const BitPlanes& planes, std::size_t i) {
+  Vec classes = all(0);
+  for (std::uint32_t bit = 0; bit < max_class_bits; ++bit) {
+    const Mask is_set = mask_of(planes[bit][i / max_lanes] >> i % max_lanes);
+    classes = hn::Or(classes, hn::IfThenElseZero(is_set, all(1U << bit)));
+  }
+  return classes;
+}
+
 void encode_list(const Values& values, core::Bytes& out) {
   const std::size_t count = values.count;
-  Values classes;
   Values widths;
-  classes.count = widths.count = count;
+  widths.count = count;
   const Ladder ladder = measure(values, widths);
+  BitPlanes planes{};
   for (std::size_t i = 0; i < count; i += lanes()) {
-    const Vec in_class = classes_of(load(widths, i), ladder);
+    const Vec classes = classes_of(load(widths, i), ladder);
+    put_classes(classes, i, planes);
     Vec leading_ones;
-    store(in_class, classes, i);
-    store(widths_of(in_class, ladder, leading_ones), widths, i);
+    store(widths_of(classes, ladder, leading_ones), widths, i);
   }
   write_ladder(ladder, out);
-  pack_bits(classes, ladder.class_bits, out);
+  for (std::uint32_t bit = 0; bit < ladder.class_bits; ++bit) core::append_bytes(out, &planes[bit], (count + 7) / 8);
   pack_bits(values, widths, out);
 }
 
 void decode_list(core::ByteReader& in, Values& values) {
   const std::size_t count = values.count;
   const Ladder ladder = read_ladder(in);
-  unpack_bits(in, ladder.class_bits, values);
+  BitPlanes planes{};
+  for (std::uint32_t bit = 0; bit < ladder.class_bits; ++bit) {
+    const core::ByteSpan bytes = in.take((count + 7) / 8);
+    std::memcpy(&planes[bit], bytes.data(), bytes.size());
+  }
   Values widths;
   Values leading_ones;
   widths.count = count;
   for (std::size_t i = 0; i < count; i += lanes()) {
     Vec ones;
-    store(widths_of(load(values, i), ladder, ones), widths, i);
+    store(widths_of(classes_at(planes, i), ladder, ones), widths, i);
     store(ones, leading_ones, i);
   }
   unpack_bits(in, widths, values);

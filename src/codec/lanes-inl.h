@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "codec/shuffles.h"
 #include "codec/values.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -19,7 +20,10 @@ namespace frusta::codec::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Tag = hn::CappedTag<std::uint32_t, max_lanes>;
+#undef FRUSTA_AVX512
+#define FRUSTA_AVX512 (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
+
+using Tag = hn::CappedTag<std::uint32_t, FRUSTA_AVX512 ? max_lanes : 8>;
 using Vec = hn::Vec<Tag>;
 using Mask = hn::Mask<Tag>;
 
@@ -77,13 +81,18 @@ HWY_INLINE Vec running_sums(Vec v, std::uint32_t linked = ~0U) {
   return v;
 }
 
-/// Moves the lanes whose bit is set to the front.
+// compress() moves the lanes whose bit is set to the front, and expand() moves them back. The other lanes hold
+// anything. Highway 1.0.3 has no Expand, and under GCC its Compress for AVX2 copies a table of 1 KiB at each call.
+#if FRUSTA_AVX512
 HWY_INLINE Vec compress(Vec v, std::uint32_t bits) { return hn::Compress(v, mask_of(bits)); }
-
-/// Undoes compress(). The other lanes hold anything.
-HWY_INLINE Vec expand(Vec v, std::uint32_t bits) {
-  return permute(v, running_sums(hn::IfThenElseZero(mask_of(bits << 1), all(1))));
+HWY_INLINE Vec expand(Vec v, std::uint32_t bits) { return Vec{_mm512_maskz_expand_epi32(mask_of(bits).raw, v.raw)}; }
+#else
+HWY_INLINE Vec shuffle(Vec v, const std::array<std::uint8_t, 8>& from) {
+  return hn::TableLookupLanes(v, hn::IndicesFromVec(d, hn::PromoteTo(d, hn::Load(as_bytes, from.data()))));
 }
+HWY_INLINE Vec compress(Vec v, std::uint32_t bits) { return shuffle(v, shuffles[bits].compress); }
+HWY_INLINE Vec expand(Vec v, std::uint32_t bits) { return shuffle(v, shuffles[bits].expand); }
+#endif
 
 /// Writes the lanes whose bit is set at `next`, and advances it.
 HWY_INLINE void put(Vec v, std::uint32_t bits, std::uint32_t*& next) {

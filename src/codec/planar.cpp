@@ -12,7 +12,7 @@ HWY_BEFORE_NAMESPACE();
 namespace frusta::codec::HWY_NAMESPACE {
 namespace {
 
-/// Which guess each pixel of a row takes. Those in none of these sets take the anchor.
+/// Which guess each pixel of a row takes.
 struct Rules {
   /// left + up - up left
   std::uint32_t planar;
@@ -22,6 +22,8 @@ struct Rules {
   std::uint32_t slope;
   /// Those whose guess holds the pixel to the left: `planar`, and the ones that take it alone.
   std::uint32_t linked;
+  /// The anchor, for want of a neighbor.
+  std::uint32_t alone;
 };
 
 HWY_INLINE Rules rules_of(const Coverage& coverage, int y) {
@@ -30,35 +32,41 @@ HWY_INLINE Rules rules_of(const Coverage& coverage, int y) {
   const std::uint32_t two_up = y >= 2 ? coverage[y - 2] : 0;
   const std::uint32_t planar = left & up & up << 1;
   const std::uint32_t column = up & ~planar;
-  return {.planar = planar, .column = column, .slope = column & two_up, .linked = left & ~column};
+  return {.planar = planar,
+          .column = column,
+          .slope = column & two_up,
+          .linked = left & ~column,
+          .alone = coverage[y] & ~left & ~up};
 }
 
 /// Rows above the tile are not covered, so any row stands in for them.
 HWY_INLINE const std::uint32_t* row_of(const Plane& plane, int y) { return &plane[std::max(y, 0) * tile_side]; }
 
-/// An unaligned load would stall on a row that has just been stored.
+/// Any load but that of a whole vector would stall on a row that has just been stored.
 HWY_INLINE Vec left_of(const std::uint32_t* row, int x) {
-  const Vec rotated = rotate_up(hn::Load(d, row + x), 1);
-  return x == 0 ? rotated : hn::IfThenElse(mask_of(1), all(row[x - 1]), rotated);
+  const Vec v = hn::Load(d, row + x);
+  if (x == 0) return rotate_up(v, 1);
+  return rotate_up(hn::IfThenElse(mask_of(1U << (lanes() - 1)), hn::Load(d, row + x - lanes()), v), 1);
 }
 
 /// The part of the guesses that does not depend on their own row.
-HWY_INLINE Vec from_above(const Plane& plane, int x, int y, const Rules& rules, std::uint32_t anchor) {
+HWY_INLINE Vec from_above(const Plane& plane, int x, int y, const Rules& rules, const std::uint32_t* anchor) {
   const Vec up = hn::Load(d, row_of(plane, y - 1) + x);
   const Vec slope = hn::Sub(up, hn::Load(d, row_of(plane, y - 2) + x));
-  Vec guess = hn::IfThenZeroElse(mask_of(rules.linked >> x), all(anchor));
-  guess = hn::IfThenElse(mask_of(rules.column >> x), up, guess);
+  Vec guess = hn::IfThenElseZero(mask_of(rules.column >> x), up);
+  if (rules.alone != 0) guess = hn::IfThenElse(mask_of(rules.alone >> x), all(*anchor), guess);
   guess = hn::IfThenElse(mask_of(rules.slope >> x), hn::Add(up, slope), guess);
   return hn::IfThenElse(mask_of(rules.planar >> x), hn::Sub(up, left_of(row_of(plane, y - 1), x)), guess);
 }
 
 /// The anchor is the first pixel of the last row that had one.
-HWY_INLINE std::uint32_t anchor_in(const Coverage& coverage, const Plane& plane, int y) {
-  return row_of(plane, y)[std::countr_zero(coverage[y])];
+HWY_INLINE const std::uint32_t* anchor_in(const Coverage& coverage, const Plane& plane, int y) {
+  return row_of(plane, y) + std::countr_zero(coverage[y]);
 }
 
-void subtract_planar(const Coverage& coverage, const Plane& plane, std::uint32_t anchor, Values& residuals) {
+void subtract_planar(const Coverage& coverage, const Plane& plane, std::uint32_t first, Values& residuals) {
   std::uint32_t* next = residuals.items.data();
+  const std::uint32_t* anchor = &first;
   for (int y = 0; y < tile_side; ++y) {
     const std::uint32_t covered = coverage[y];
     if (covered == 0) continue;
@@ -75,9 +83,10 @@ void subtract_planar(const Coverage& coverage, const Plane& plane, std::uint32_t
   residuals.count = next - residuals.items.data();
 }
 
-void add_planar(const Coverage& coverage, const Values& residuals, std::uint32_t anchor, PlaneFormat format,
+void add_planar(const Coverage& coverage, const Values& residuals, std::uint32_t first, PlaneFormat format,
                 Plane& plane) {
   const std::uint32_t* next = residuals.items.data();
+  const std::uint32_t* anchor = &first;
   for (int y = 0; y < tile_side; ++y) {
     const std::uint32_t covered = coverage[y];
     if (covered == 0) continue;

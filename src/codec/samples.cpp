@@ -59,13 +59,12 @@ void write_masks(const Tile& tile, const Coverage& listed, core::Bytes& out) {
     }
   }
   masks.count = next - masks.items.data();
-  pack_bits(masks, mask_bits, out);
+  pack_bits(masks, equal_widths(masks.count, mask_bits), out);
 }
 
 void read_masks(core::ByteReader& in, const Coverage& listed, Tile& tile) {
   Values masks;
-  masks.count = count_pixels(listed);
-  unpack_bits(in, mask_bits, masks);
+  unpack_bits(in, equal_widths(count_pixels(listed), mask_bits), masks);
   const std::uint32_t* next = masks.items.data();
   tile.samples.fill(all_samples);
   Vec least = all(all_samples);
@@ -93,7 +92,7 @@ void write_samples(const Tile& tile, core::Bytes& out) {
   }
   out.push_back(static_cast<std::uint8_t>(strays.count));
   write_masks(tile, silhouette, out);
-  if (strays.count != 0) pack_bits(strays, stray_bits, out);
+  if (strays.count != 0) pack_bits(strays, equal_widths(strays.count, stray_bits), out);
 }
 
 void read_samples(core::ByteReader& in, Tile& tile) {
@@ -101,7 +100,7 @@ void read_samples(core::ByteReader& in, Tile& tile) {
   strays.count = in.read<std::uint8_t>();
   if (strays.count == all_listed) return read_masks(in, tile.coverage, tile);
   read_masks(in, silhouette_of(tile.coverage), tile);
-  if (strays.count != 0) unpack_bits(in, stray_bits, strays);
+  if (strays.count != 0) unpack_bits(in, equal_widths(strays.count, stray_bits), strays);
   for (const std::uint32_t stray : std::span(strays.items).first(strays.count)) {
     if ((stray & all_samples) == 0) throw core::Error("a pixel of a tile has no sample");
     tile.samples[stray >> mask_bits] = stray & all_samples;

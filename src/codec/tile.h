@@ -12,6 +12,7 @@ inline constexpr int tile_pixels = tile_side * tile_side;
 using Coverage = std::array<std::uint32_t, tile_side>;
 
 /// The pixels of one patch, row by row. Where a pixel is not covered, the planes hold anything.
+/// Never write `tile = make_tile()`: GCC 12 does not align the temporary, and vector code faults on it.
 struct Tile {
   alignas(64) Coverage coverage;
   /// Red, green, blue and alpha from the low byte up.
