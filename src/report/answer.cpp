@@ -32,15 +32,16 @@ std::string frame_rate_text(const RunInfo& info) {
 }
 
 Html speed_sentence(const RunInfo& info) {
-  return html("<b>{}</b> drew <b>{}</b> in {}, at <b>{} frames a second</b>. ", count_text(info.ranks.size(), "rank"),
-              count_text(info.frames, "frame"), seconds_text(info.run_s), frame_rate_text(info));
+  return html("<b>{}</b> drew <b>{}</b> in <span>{}</span>, at <b>{} frames a second</b>. ",
+              count_text(info.ranks.size(), "rank"), count_text(info.frames, "frame"), seconds_text(info.run_s),
+              frame_rate_text(info));
 }
 
 Html busiest_sentence(const RunInfo& info, const Summary& summary) {
   const StageTotal& busiest = summary.busiest();
   if (busiest.ranks == 0) return {};
-  return html("The busiest stage was <b>{} on rank {}</b> ({}), at {} a tick.", core::name_of(busiest.stage),
-              busiest.busiest_rank, info.ranks[busiest.busiest_rank].roles,
+  return html("The busiest stage was <b>{} on rank {}</b> ({}), at <span>{} a tick</span>.",
+              core::name_of(busiest.stage), busiest.busiest_rank, info.ranks[busiest.busiest_rank].roles,
               seconds_text(busiest.busiest_wall_s / summary.ticks()));
 }
 

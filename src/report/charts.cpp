@@ -70,10 +70,9 @@ double start_at_zero(std::span<Lane> lanes) {
   return end;
 }
 
-/// The first of a rank's roles, and its number.
+/// A list of several roles would not fit beside the plot.
 std::string lane_label(const record::RankInfo& info, std::uint32_t rank) {
-  const std::size_t comma = info.roles.find(',');
-  return fmt::format("{}{} {}", info.roles.substr(0, comma), comma == std::string::npos ? "" : "+", rank);
+  return fmt::format("{} {}", info.roles.find(',') == std::string::npos ? info.roles : "rank", rank);
 }
 
 Html nothing_recorded() { return html(R"(<p class="about">No tick was recorded.</p>)"); }

@@ -95,7 +95,7 @@ std::vector<double> marks(const Axis& axis) {
 Axis axis_from_zero(double largest, std::function<std::string(double)> label) {
   const double range = largest > 0 ? largest : 1;
   const double step = round_step(range);
-  return {.high = std::ceil(range / step) * step, .label = std::move(label), .min_step = step};
+  return {.high = std::ceil(range / step - rounding) * step, .label = std::move(label), .min_step = step};
 }
 
 Html line_plot(std::span<const Series> series, const Axis& x, const Axis& y, std::string_view description) {
