@@ -5,7 +5,7 @@
 
 namespace frusta::codec {
 
-/// Appends numbers of which most are small, each in about as many bits as it is long, plus at most 4.
+/// Appends numbers of which most are small, and perhaps many 0.
 void encode_integers(const Values& values, core::Bytes& out);
 
 /// Reads `values.count` numbers.

@@ -60,9 +60,22 @@ void read_samples(BitReader& in, const std::vector<int>& pixels, Tile& tile) {
   in.align();
 }
 
+Numbers read_numbers(BitReader& in, std::size_t count);
+
+Numbers read_with_zeros_apart(BitReader& in, std::size_t count) {
+  Numbers numbers(count);
+  for (std::uint32_t& is_nonzero : numbers) is_nonzero = in.read(1);
+  in.align();
+  const Numbers rest = read_numbers(in, std::ranges::count(numbers, 1U));
+  auto next = rest.begin();
+  for (std::uint32_t& number : numbers) number = number == 0 ? 0 : *next++ + 1;
+  return numbers;
+}
+
 Numbers read_numbers(BitReader& in, std::size_t count) {
   const std::uint32_t class_bits = in.read(3);
   const std::uint32_t gap = in.read(5);
+  if (class_bits == 7 && gap == 31) return read_with_zeros_apart(in, count);
   const std::uint32_t top = in.read(8);
   const auto longest = [&](std::uint32_t c) { return c + 1 == 1U << class_bits ? top : c < 3 ? c : c + gap; };
   Numbers numbers(count);
