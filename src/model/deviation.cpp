@@ -22,19 +22,14 @@ struct SurfacePoint {
   glm::u32vec3 corners;
   glm::vec3 weights;
 
-  /// From `origin`, which keeps the digits that matter in a mesh far from its own.
-  glm::vec3 in(std::span<const glm::vec3> positions, const glm::vec3& origin) const {
-    return (positions[corners.x] - origin) * weights.x + (positions[corners.y] - origin) * weights.y +
-           (positions[corners.z] - origin) * weights.z;
+  /// Exact at the first corner, and so in a mesh far from its origin as good as the positions are.
+  glm::vec3 in(std::span<const glm::vec3> positions) const {
+    const glm::vec3& first = positions[corners.x];
+    return first + ((positions[corners.y] - first) * weights.y + (positions[corners.z] - first) * weights.z);
   }
 };
 
 float squared(const glm::vec3& v) { return glm::dot(v, v); }
-
-float squared_distance(const SurfacePoint& a, const SurfacePoint& b, std::span<const glm::vec3> positions) {
-  const glm::vec3& origin = positions[a.corners.x];
-  return squared(a.in(positions, origin) - b.in(positions, origin));
-}
 
 /// The weights of the triangle's point that is nearest to the origin.
 glm::vec3 nearest_weights(const glm::mat3& corners) {
@@ -65,24 +60,30 @@ glm::vec3 nearest_weights(const glm::mat3& corners) {
 /// Finds the greatest distance from a series of points to a surface. All distances here are squared.
 class Search {
  public:
-  Search(const Primitive& primitive, std::span<const std::vector<glm::vec3>> poses, const TriangleTree& tree,
+  Search(std::span<const glm::vec3> positions, std::span<const MorphTarget> targets, const TriangleTree& tree,
          float at_least)
-      : primitive_(primitive), poses_(poses), tree_(tree), greatest_(at_least) {}
+      : positions_(positions), targets_(targets), tree_(tree), greatest_(at_least) {}
 
   float greatest() const { return greatest_; }
 
   void add(const SurfacePoint& point) {
     point_ = point;
-    position_ = point.in(primitive_.positions, glm::vec3(0));
-    nearest_ = infinity;
-    try_triangle(best_triangle_);
-    std::size_t node = leaf_count() + best_triangle_ / triangles_per_leaf;
-    try_node(node);
-    for (; node > 1 && !settled(); node /= 2) try_node(node ^ 1);
+    position_ = point.in(positions_);
+    // Nearly every point has a triangle within the greatest distance, and looking no farther passes over most boxes.
+    search_within(1.001F * greatest_ + std::numeric_limits<float>::min());
+    if (!settled()) search_within(infinity);
     greatest_ = std::max(greatest_, nearest_);
   }
 
  private:
+  void search_within(float limit) {
+    nearest_ = limit;
+    try_triangle(best_triangle_);
+    std::size_t node = leaf_count() + best_triangle_ / triangles_per_leaf;
+    try_node(node);
+    for (; node > 1 && !settled(); node /= 2) try_node(node ^ 1);
+  }
+
   std::size_t leaf_count() const { return tree_.nodes.size() / 2; }
   bool settled() const { return nearest_ <= greatest_; }
 
@@ -105,33 +106,30 @@ class Search {
   }
 
   void try_triangle(std::size_t triangle) {
-    const std::vector<glm::vec3>& positions = primitive_.positions;
     const glm::u32vec3 corners = tree_.triangles[triangle];
-    const glm::mat3 around(positions[corners.x] - position_, positions[corners.y] - position_,
-                           positions[corners.z] - position_);
+    const glm::mat3 around(positions_[corners.x] - position_, positions_[corners.y] - position_,
+                           positions_[corners.z] - position_);
+    const glm::vec3 low = glm::min(glm::min(around[0], around[1]), around[2]);
+    const glm::vec3 high = glm::max(glm::max(around[0], around[1]), around[2]);
+    if (squared(glm::max(glm::max(low, -high), 0.0F)) >= nearest_) return;
     const SurfacePoint other{corners, nearest_weights(around)};
     float distance = squared(around * other.weights);
-    // Deforming is dear to follow, and only adds to the distance.
-    if (distance >= nearest_) return;
-    distance = deformed(other, distance);
+    if (distance < nearest_ && !targets_.empty()) distance = morphed(other, distance);
     if (distance >= nearest_) return;
     nearest_ = distance;
     best_triangle_ = triangle;
   }
 
-  float deformed(const SurfacePoint& other, float at_rest) const {
-    float posed = at_rest;
-    for (const std::vector<glm::vec3>& pose : poses_) posed = std::max(posed, squared_distance(point_, other, pose));
-    if (primitive_.morph_targets.empty()) return posed;
-    float length = std::sqrt(posed);
-    for (const MorphTarget& target : primitive_.morph_targets) {
-      if (!target.positions.empty()) length += std::sqrt(squared_distance(point_, other, target.positions));
+  float morphed(const SurfacePoint& other, float unmorphed) const {
+    float length = std::sqrt(unmorphed);
+    for (const MorphTarget& target : targets_) {
+      if (!target.positions.empty()) length += glm::distance(point_.in(target.positions), other.in(target.positions));
     }
     return length * length;
   }
 
-  const Primitive& primitive_;
-  std::span<const std::vector<glm::vec3>> poses_;
+  std::span<const glm::vec3> positions_;
+  std::span<const MorphTarget> targets_;
   const TriangleTree& tree_;
   float greatest_;
 
@@ -161,8 +159,8 @@ TriangleTree::TriangleTree(std::span<const std::uint32_t> indices, std::span<con
   for (std::size_t node = nodes.size() - 1; node > 1; --node) grow(node / 2, nodes[node].min, nodes[node].max);
 }
 
-DeviationGauge::DeviationGauge(const Primitive& primitive, std::vector<std::vector<glm::vec3>> poses)
-    : primitive_(&primitive), poses_(std::move(poses)), whole_(primitive.indices, primitive.positions) {
+DeviationGauge::DeviationGauge(const Primitive& primitive, std::span<const glm::vec3> positions)
+    : positions_(positions), targets_(primitive.morph_targets), whole_(primitive.indices, positions) {
   std::vector<std::uint8_t> listed(primitive.positions.size());
   for (const glm::u32vec3& triangle : whole_.triangles) {
     for (const std::uint32_t vertex : {triangle.x, triangle.y, triangle.z}) {
@@ -172,12 +170,12 @@ DeviationGauge::DeviationGauge(const Primitive& primitive, std::vector<std::vect
 }
 
 float DeviationGauge::measure(std::span<const std::uint32_t> indices, float at_least) const {
-  const TriangleTree other(indices, primitive_->positions);
-  Search to_other(*primitive_, poses_, other, at_least * at_least);
+  const TriangleTree other(indices, positions_);
+  Search to_other(positions_, targets_, other, at_least * at_least);
   for (const std::uint32_t vertex : vertices_) to_other.add({glm::u32vec3(vertex), {1, 0, 0}});
 
   // The other's corners lie on the whole primitive, but its triangles may bridge a hollow or a hole.
-  Search to_whole(*primitive_, poses_, whole_, to_other.greatest());
+  Search to_whole(positions_, targets_, whole_, to_other.greatest());
   for (const glm::u32vec3& triangle : other.triangles) {
     for (const glm::vec3& weights :
          {glm::vec3(1.0F / 3), glm::vec3(0.5F, 0.5F, 0), glm::vec3(0, 0.5F, 0.5F), glm::vec3(0.5F, 0, 0.5F)}) {

@@ -23,18 +23,18 @@ struct TriangleTree {
 };
 
 /// Measures how far other triangles on a primitive's vertices stray from its own, both ways: a sampled Hausdorff
-/// distance. A point and its counterpart must stay close in every pose, and with any morph weights from -1 to 1.
+/// distance. A point and its counterpart must stay close with any morph weights from -1 to 1.
 class DeviationGauge {
  public:
-  /// `poses` are further positions of all the vertices. The primitive outlives the gauge.
-  DeviationGauge(const Primitive& primitive, std::vector<std::vector<glm::vec3>> poses);
+  /// `positions` stand in for the primitive's own. Both outlive the gauge.
+  DeviationGauge(const Primitive& primitive, std::span<const glm::vec3> positions);
 
   /// The deviation, or `at_least` if that is more. The greater `at_least` is, the faster this is.
   float measure(std::span<const std::uint32_t> indices, float at_least) const;
 
  private:
-  const Primitive* primitive_;
-  std::vector<std::vector<glm::vec3>> poses_;
+  std::span<const glm::vec3> positions_;
+  std::span<const MorphTarget> targets_;
   TriangleTree whole_;
   /// Those that are drawn, with neighbours together.
   std::vector<std::uint32_t> vertices_;

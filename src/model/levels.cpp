@@ -20,7 +20,7 @@ namespace {
 constexpr std::size_t fewest_triangles = 32;
 /// The deviation is sampled at some points and in some poses; between them it can be a little greater.
 constexpr float sampling_margin = 1.2F;
-constexpr std::size_t poses_measured = 4;
+constexpr std::size_t poses_measured = 3;
 
 /// In each pose, with deform_scale() taken out, as whoever draws a level puts it back.
 std::vector<std::vector<glm::vec3>> skinned_positions(const Model& model, Part part, const std::vector<Pose>& poses) {
@@ -36,8 +36,15 @@ std::vector<std::vector<glm::vec3>> skinned_positions(const Model& model, Part p
   return all;
 }
 
-/// The indices, with one vertex standing for all that equal it. The simplifier takes any other twins for a seam.
-std::vector<std::uint32_t> welded_indices(const Primitive& primitive) {
+/// A primitive with one vertex standing for all that equal it. The simplifier takes any other twins for a seam.
+struct Welded {
+  std::vector<std::uint32_t> indices;
+  std::vector<glm::vec3> positions;
+  /// For each vertex, one of the primitive's that it stands for.
+  std::vector<std::uint32_t> originals;
+};
+
+Welded weld(const Primitive& primitive, const std::vector<glm::vec3>& shape) {
   const std::size_t count = primitive.positions.size();
   std::vector<std::uint32_t> kind(count);
   std::vector<std::uint32_t> finer(count);
@@ -52,11 +59,13 @@ std::vector<std::uint32_t> welded_indices(const Primitive& primitive) {
   };
   for_each_attribute(primitive, tell_apart);
 
-  std::vector<std::uint32_t> vertex_of_kind(kinds);
-  for (const std::uint32_t vertex : primitive.indices) vertex_of_kind[kind[vertex]] = vertex;
-  std::vector<std::uint32_t> indices = primitive.indices;
-  for (std::uint32_t& index : indices) index = vertex_of_kind[kind[index]];
-  return indices;
+  Welded welded{primitive.indices, std::vector<glm::vec3>(kinds), std::vector<std::uint32_t>(kinds)};
+  for (std::uint32_t& index : welded.indices) {
+    welded.positions[kind[index]] = shape[index];
+    welded.originals[kind[index]] = index;
+    index = kind[index];
+  }
+  return welded;
 }
 
 std::vector<std::uint32_t> simplified(const std::vector<std::uint32_t>& indices,
@@ -66,7 +75,6 @@ std::vector<std::uint32_t> simplified(const std::vector<std::uint32_t>& indices,
   coarser.resize(meshopt_simplify(coarser.data(), indices.data(), indices.size(), &positions[0].x, positions.size(),
                                   sizeof positions[0], indices.size() / 9 * 3, any_error,
                                   keep_border ? meshopt_SimplifyLockBorder : 0, nullptr));
-  coarser.shrink_to_fit();
   meshopt_optimizeVertexCache(coarser.data(), coarser.data(), coarser.size(), positions.size());
   return coarser;
 }
@@ -80,18 +88,31 @@ std::vector<glm::vec3> strained(const Primitive& primitive, const std::vector<st
   return positions;
 }
 
-std::vector<Level> levels_of(const Primitive& primitive, std::vector<std::vector<glm::vec3>> poses, bool keep_border) {
-  const std::vector<glm::vec3> shape = strained(primitive, poses);
-  const DeviationGauge gauge(primitive, std::move(poses));
-  const std::vector<std::uint32_t> whole = welded_indices(primitive);
+std::vector<Level> levels_of(Welded mesh, bool keep_border) {
   std::vector<Level> levels;
-  for (float deviation = 0;;) {
-    const std::vector<std::uint32_t>& finer = levels.empty() ? whole : levels.back().indices;
-    std::vector<std::uint32_t> coarser = simplified(finer, shape, keep_border);
-    if (coarser.size() < 3 * fewest_triangles || 4 * coarser.size() > 3 * finer.size()) return levels;
-    deviation = gauge.measure(coarser, deviation);
-    levels.push_back({.indices = std::move(coarser), .error = sampling_margin * deviation});
+  while (true) {
+    std::vector<std::uint32_t> coarser = simplified(mesh.indices, mesh.positions, keep_border);
+    if (coarser.size() < 3 * fewest_triangles || 4 * coarser.size() > 3 * mesh.indices.size()) return levels;
+    for (std::uint32_t& index : levels.emplace_back(Level{coarser}).indices) index = mesh.originals[index];
+    mesh.indices = std::move(coarser);
   }
+}
+
+/// Raises each level's error to its deviation in one pose, and to the error of the level before.
+void raise_errors(Primitive& primitive, const std::vector<glm::vec3>& positions) {
+  const DeviationGauge gauge(primitive, positions);
+  float error = 0;
+  for (Level& level : primitive.levels)
+    level.error = error = gauge.measure(level.indices, std::max(error, level.error));
+}
+
+void add_levels(Primitive& primitive, const std::vector<std::vector<glm::vec3>>& poses, bool keep_border) {
+  primitive.levels = levels_of(weld(primitive, strained(primitive, poses)), keep_border);
+  if (primitive.levels.empty()) return;
+  raise_errors(primitive, primitive.positions);
+  for (const std::vector<glm::vec3>& positions : poses) raise_errors(primitive, positions);
+  for (Level& level : primitive.levels) level.error *= sampling_margin;
+  order_vertices_by_use(primitive);
 }
 
 }  // namespace
@@ -110,8 +131,7 @@ void add_levels(Model& model) {
     std::vector<std::vector<glm::vec3>> posed;
     if (skinned_part[i]) posed = skinned_positions(model, *skinned_part[i], poses);
     // Another part may meet this one at its border, and be drawn at another level.
-    primitive.levels = levels_of(primitive, std::move(posed), parts.size() > 1);
-    if (!primitive.levels.empty()) order_vertices_by_use(primitive);
+    add_levels(primitive, posed, parts.size() > 1);
   }
 }
 
