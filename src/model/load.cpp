@@ -18,9 +18,9 @@ struct Format {
 };
 
 constexpr std::array known_formats = {
-    Format{".gltf", formats::read_gltf},
-    Format{".glb", formats::read_gltf},
-    Format{".vrm", formats::read_gltf},
+    Format{".gltf", formats::read_gltf}, Format{".glb", formats::read_gltf}, Format{".vrm", formats::read_gltf},
+    Format{".fbx", formats::read_fbx},   Format{".obj", formats::read_obj},  Format{".ply", formats::read_ply},
+    Format{".stl", formats::read_stl},
 };
 
 const Format* format_of(const std::filesystem::path& path) {
@@ -49,7 +49,7 @@ Model load(const std::filesystem::path& path, std::vector<std::string>& warnings
   formats::Draft draft;
   try {
     if (file.empty()) throw core::InputError("is empty");
-    format->read(file, path.parent_path(), draft);
+    format->read(file, path, draft);
     formats::finish(draft);
   } catch (const core::InputError& error) {
     throw core::InputError("{}", message(path, error.what()));

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/files.h"
-#include "image/read.h"
+#include "image/srgb.h"
 
 namespace frusta::model::formats {
 
@@ -22,8 +22,7 @@ std::uint32_t add_node(Draft& draft, Node node) {
   return draft.model.nodes.size() - 1;
 }
 
-std::uint32_t add_picture(Draft& draft, core::ByteSpan encoded, std::string_view name) {
-  image::Picture<image::Rgba> picture = image::decode(encoded, name);
+std::uint32_t add_picture(Draft& draft, image::Picture<image::Rgba> picture) {
   draft.picture_bytes.spend(picture.pixels.size(), sizeof(image::Rgba));
   draft.model.pictures.push_back(std::move(picture));
   return draft.model.pictures.size() - 1;
@@ -53,6 +52,10 @@ core::Bytes read_named_file(Draft& draft, const std::filesystem::path& path) {
 
 Material plain_material() {
   return {.base_color = {0.6F, 0.6F, 0.6F, 1}, .metallic = 0, .roughness = 0.6F, .double_sided = true};
+}
+
+glm::vec4 linear_color(glm::vec3 srgb) {
+  return {image::linear_from_srgb(srgb.r), image::linear_from_srgb(srgb.g), image::linear_from_srgb(srgb.b), 1};
 }
 
 std::string_view without_byte_order_mark(std::string_view text) {

@@ -31,7 +31,7 @@ struct Draft {
 /// Each returns the index of what it adds.
 std::uint32_t add_primitive(Draft& draft, Primitive primitive, std::string label);
 std::uint32_t add_node(Draft& draft, Node node);
-std::uint32_t add_picture(Draft& draft, core::ByteSpan encoded, std::string_view name);
+std::uint32_t add_picture(Draft& draft, image::Picture<image::Rgba> picture);
 
 /// Adds a material and a node too, for a format that holds one mesh and nothing else.
 void add_lone_primitive(Draft& draft, Primitive primitive, std::string label);
@@ -44,6 +44,9 @@ core::Bytes read_named_file(Draft& draft, const std::filesystem::path& path);
 
 /// For the formats that know nothing of metals, and whose triangles seldom wind one way.
 Material plain_material();
+
+/// Alpha is 1.
+glm::vec4 linear_color(glm::vec3 srgb);
 
 std::string_view without_byte_order_mark(std::string_view text);
 

@@ -4,33 +4,29 @@
 #include <limits>
 
 #include "model/formats/finish.h"
+#include "model/formats/weld.h"
+#include "model/vertices.h"
 
 namespace frusta::model::formats {
 namespace {
 
-/// Calls visit(list, name) for each list that has an element for every vertex, or none.
-void for_each_attribute(Primitive& primitive, const auto& visit) {
-  visit(primitive.positions, "positions");
-  visit(primitive.normals, "normals");
-  visit(primitive.tangents, "tangents");
-  visit(primitive.colors, "colors");
-  for (auto& set : primitive.uvs) visit(set, "texture coordinates");
-  for (auto& set : primitive.influences) visit(set, "joint weights");
-  for (MorphTarget& target : primitive.morph_targets) {
-    visit(target.positions, "morph targets");
-    visit(target.normals, "morph targets");
-    visit(target.tangents, "morph targets");
-  }
+/// What messages call one of the primitive's attributes.
+template <class Value>
+std::string_view name_of(const std::vector<Value>& list, const Primitive& primitive) {
+  if constexpr (std::is_same_v<Value, glm::vec2>) return "texture coordinates";
+  if constexpr (std::is_same_v<Value, Influence>) return "joint weights";
+  const void* address = &list;
+  if (address == &primitive.positions) return "positions";
+  if (address == &primitive.normals) return "normals";
+  if (address == &primitive.tangents) return "tangents";
+  return address == &primitive.colors ? "colors" : "morph targets";
 }
 
 /// They would count toward the model's bounds.
 void drop_unused_vertices(Primitive& primitive) {
   const std::size_t count = primitive.positions.size();
   std::vector<std::uint8_t> used(count);
-  for (const std::uint32_t index : primitive.indices) {
-    if (index >= count) throw core::InputError("index {} is past the {} vertices", index, count);
-    used[index] = 1;
-  }
+  for (const std::uint32_t index : primitive.indices) used[index] = 1;
   if (std::ranges::find(used, 0) == used.end()) return;
 
   std::vector<std::uint32_t> kept;
@@ -40,12 +36,7 @@ void drop_unused_vertices(Primitive& primitive) {
     if (used[vertex] != 0) kept.push_back(vertex);
   }
   for (std::uint32_t& index : primitive.indices) index = new_index[index];
-  for_each_attribute(primitive, [&](auto& list, std::string_view) {
-    if (list.empty()) return;
-    for (std::size_t i = 0; i < kept.size(); ++i) list[i] = list[kept[i]];
-    list.resize(kept.size());
-    list.shrink_to_fit();
-  });
+  select_vertices(primitive, kept);
 }
 
 /// Returns false, and changes nothing, if the vector has no direction.
@@ -125,15 +116,16 @@ void finish_primitive(Primitive& primitive) {
 
   const std::size_t count = primitive.positions.size();
   check_limit(count, max_vertices, "vertices in a primitive");
-  for_each_attribute(primitive, [&](const auto& list, std::string_view name) {
+  for_each_attribute(primitive, [&](const auto& list) {
     if (!list.empty() && list.size() != count) {
-      throw core::InputError("the {} are for {} vertices, not {}", name, list.size(), count);
+      throw core::InputError("the {} are for {} vertices, not {}", name_of(list, primitive), list.size(), count);
     }
   });
   std::erase_if(primitive.influences, [](const auto& set) { return set.empty(); });
+  check_indices(primitive.indices, count);
   drop_unused_vertices(primitive);
-  for_each_attribute(primitive, []<class Value>(const std::vector<Value>& list, std::string_view name) {
-    if constexpr (!std::is_same_v<Value, Influence>) check_finite(list, name);
+  for_each_attribute(primitive, [&]<class Value>(const std::vector<Value>& list) {
+    if constexpr (!std::is_same_v<Value, Influence>) check_finite(list, name_of(list, primitive));
   });
   mend_normals(primitive);
   mend_tangents(primitive);

@@ -12,7 +12,8 @@ inline constexpr std::uint64_t gib = std::uint64_t{1} << 30;
 
 /// A model's file, and again the files that it names, together.
 inline constexpr std::uint64_t max_file_bytes = 4 * gib;
-inline constexpr std::uint64_t max_json_depth = 128;
+/// Of JSON, and of an FBX file's records.
+inline constexpr std::uint64_t max_nesting = 128;
 inline constexpr std::uint64_t max_json_values = 50'000'000;
 
 /// In one primitive.

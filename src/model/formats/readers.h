@@ -5,10 +5,14 @@
 #include "core/bytes.h"
 #include "model/formats/draft.h"
 
-/// Each reader fills an empty draft from a file's contents. The files that it names are found from `folder`.
+/// Each reader fills an empty draft from a file's contents. The files that it names are found from its `path`.
 namespace frusta::model::formats {
 
 /// Text or binary, whatever the file is called; VRM too.
-void read_gltf(core::ByteSpan file, const std::filesystem::path& folder, Draft& draft);
+void read_gltf(core::ByteSpan file, const std::filesystem::path& path, Draft& draft);
+void read_fbx(core::ByteSpan file, const std::filesystem::path& path, Draft& draft);
+void read_obj(core::ByteSpan file, const std::filesystem::path& path, Draft& draft);
+void read_ply(core::ByteSpan file, const std::filesystem::path& path, Draft& draft);
+void read_stl(core::ByteSpan file, const std::filesystem::path& path, Draft& draft);
 
 }  // namespace frusta::model::formats

@@ -88,14 +88,14 @@ void turn_round(Draft& draft) {
 
 }  // namespace
 
-void read_gltf(core::ByteSpan file, const std::filesystem::path& folder, Draft& draft) {
+void read_gltf(core::ByteSpan file, const std::filesystem::path& path, Draft& draft) {
   const Container container =
       core::as_text(file).starts_with("glTF") ? unpack_glb(file) : Container{core::as_text(file)};
   const gltf::JsonDocument document(container.json);
   const Json root = document.root();
   check_version(root["asset"]);
   check_extensions(root, draft);
-  gltf::Storage storage(root, container.binary, folder, draft);
+  gltf::Storage storage(root, container.binary, path.parent_path(), draft);
   gltf::read_scene(root, storage, draft);
   if (root.extension("VRM") && !root.extension("VRMC_vrm")) turn_round(draft);
 }

@@ -17,7 +17,7 @@ void check_size(std::string_view text) {
     if (c == '"') {
       for (++i; i < text.size() && text[i] != '"'; ++i) i += text[i] == '\\' ? 1 : 0;
     } else if (c == '[' || c == '{') {
-      check_limit(++depth, max_json_depth, "levels of JSON nesting");
+      check_limit(++depth, max_nesting, "levels of JSON nesting");
       values.spend(1);
     } else if ((c == ']' || c == '}') && depth > 0) {
       --depth;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "image/read.h"
 #include "model/formats/finish.h"
 #include "model/formats/gltf/specular_glossiness.h"
 
@@ -144,11 +145,12 @@ std::optional<Texture> Materials::read_texture(const Json& info) {
 std::uint32_t Materials::picture(const Json& reference) {
   const auto [entry, is_new] = pictures_.try_emplace(reference.whole());
   if (is_new) {
-    const Json image = reference.follow("images");
-    const std::string_view uri = image["uri"].text("data:");
+    const Json json = reference.follow("images");
+    const std::string_view uri = json["uri"].text("data:");
     const std::string name = uri.starts_with("data:") ? fmt::format("images[{}]", reference.whole()) : std::string(uri);
-    entry->second = image["bufferView"].is_index() ? add_picture(draft_, storage_.view(image["bufferView"]), name)
-                                                   : add_picture(draft_, storage_.fetch(image["uri"]), name);
+    entry->second =
+        add_picture(draft_, json["bufferView"].is_index() ? image::decode(storage_.view(json["bufferView"]), name)
+                                                          : image::decode(storage_.fetch(json["uri"]), name));
   }
   return entry->second;
 }
