@@ -44,6 +44,7 @@ std::shared_ptr<const model::Model> load_source(const Source& source, Levels lev
 
 std::string list_of_animations(const model::Model& model) {
   std::vector<std::string> entries;
+  entries.reserve(model.animations.size());
   for (const model::Animation& animation : model.animations) {
     entries.push_back(animation.name.empty() ? fmt::to_string(entries.size())
                                              : fmt::format("{} {:?}", entries.size(), animation.name));

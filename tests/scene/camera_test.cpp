@@ -27,7 +27,8 @@ double extent_of(const Box& box, const View& view) {
   double extent = 0;
   for (int corner = 0; corner < 8; ++corner) {
     const glm::dvec3 point = project(view, box.corner(corner));
-    if (!(point.z > view.near_m && point.z < view.far_m)) return INFINITY;
+    const bool is_drawn = point.z > view.near_m && point.z < view.far_m;
+    if (!is_drawn) return INFINITY;
     extent = std::max({extent, std::abs(point.x), std::abs(point.y)});
   }
   return extent;
