@@ -12,10 +12,9 @@ include(cmake/Targets.cmake)
 
 # Each library uses only those before it.
 foreach(library core geometry image light codec layer model scene render video record report)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${library}/CMakeLists.txt)
-    add_subdirectory(src/${library})
-  endif()
+  add_subdirectory(src/${library})
 endforeach()
+add_subdirectory(cluster)
 
 if(FRUSTA_TESTS)
   enable_testing()

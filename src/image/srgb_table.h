@@ -18,7 +18,9 @@ class SrgbTable {
   }
 
   float linear(std::uint32_t byte) const { return linear_[byte]; }
-  std::uint32_t byte(float linear) const { return bytes_[static_cast<int>(std::clamp(linear, 0.0F, 1.0F) * steps + 0.5F)]; }
+  std::uint32_t byte(float linear) const {
+    return bytes_[static_cast<int>(std::clamp(linear, 0.0F, 1.0F) * steps + 0.5F)];
+  }
 
  private:
   static constexpr int steps = 1 << 13;

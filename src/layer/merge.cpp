@@ -59,7 +59,9 @@ int covered_pixels(const codec::Coverage& coverage) {
   return count;
 }
 
-void forward(const Patch& patch, core::Bytes& layer) { core::append_bytes(layer, patch.bytes.data(), patch.bytes.size()); }
+void forward(const Patch& patch, core::Bytes& layer) {
+  core::append_bytes(layer, patch.bytes.data(), patch.bytes.size());
+}
 
 void append_trimmed(Stack& stack, core::Bytes& layer) {
   for (std::size_t i = 0; i < stack.patches.size(); ++i) {

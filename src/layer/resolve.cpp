@@ -33,7 +33,8 @@ HWY_INLINE void pick_opaque(const Stack& stack, int y, int sample, const Row& ba
     for (int x = 0; x < tile_side; ++x) {
       const float depth = fragments.depth[start + x];
       const Rgba color = fragments.tile.color[start + x];
-      const bool wins = ((fragments.tile.samples[start + x] >> sample & 1) != 0) & (depth >= stack.horizon[sample][start + x]);
+      const bool wins =
+          ((fragments.tile.samples[start + x] >> sample & 1) != 0) & (depth >= stack.horizon[sample][start + x]);
       row->color[x] = wins ? color : row->color[x];
       row->winner[x] = wins ? i : row->winner[x];
       row->depth[x] = wins ? depth : row->depth[x];
@@ -103,7 +104,8 @@ void resolve_tile(const Stack& stack, const geometry::Rect& rect, bool transluce
     std::copy_n(row.begin(), rect.width, pixels);
 
     if (frame.distance.pixels.empty()) continue;
-    write_distance(std::span(samples).first(stack.planes), near_m, frame.distance.row(rect.y + y).subspan(rect.x, rect.width));
+    write_distance(std::span(samples).first(stack.planes), near_m,
+                   frame.distance.row(rect.y + y).subspan(rect.x, rect.width));
   }
 }
 
@@ -135,8 +137,8 @@ void resolve_band(std::span<const Patch> patches, const geometry::Rect& band, co
 
 }  // namespace
 
-Frame resolve(std::span<const Patch> patches, const geometry::View& view, const light::Backdrop& backdrop, Planes planes,
-              core::Pool& pool) {
+Frame resolve(std::span<const Patch> patches, const geometry::View& view, const light::Backdrop& backdrop,
+              Planes planes, core::Pool& pool) {
   const auto [width, height] = view.size;
   for (const Patch& patch : patches) {
     if (patch.header.tile_x * codec::tile_side >= width || patch.header.tile_y * codec::tile_side >= height) {
@@ -147,9 +149,8 @@ Frame resolve(std::span<const Patch> patches, const geometry::View& view, const 
   Frame frame{.color = {width, height}};
   if (planes == Planes::color_and_distance) frame.distance = {width, height};
   pool.for_each((height + codec::tile_side - 1) / codec::tile_side, [&](std::size_t tile_y) {
-    const auto in_band = std::ranges::equal_range(patches, tile_y, {}, [](const Patch& patch) -> std::size_t {
-      return patch.header.tile_y;
-    });
+    const auto in_band = std::ranges::equal_range(
+        patches, tile_y, {}, [](const Patch& patch) -> std::size_t { return patch.header.tile_y; });
     const int y = static_cast<int>(tile_y) * codec::tile_side;
     resolve_band(in_band, {0, y, width, std::min(codec::tile_side, view.size.height - y)}, view, backdrop, frame);
   });

@@ -19,7 +19,7 @@ struct Frame {
 enum class Planes { color, color_and_distance };
 
 /// Composites one view's sorted patches over the backdrop. Throws core::Error if one lies outside the view.
-Frame resolve(std::span<const Patch> patches, const geometry::View& view, const light::Backdrop& backdrop, Planes planes,
-              core::Pool& pool);
+Frame resolve(std::span<const Patch> patches, const geometry::View& view, const light::Backdrop& backdrop,
+              Planes planes, core::Pool& pool);
 
 }  // namespace frusta::layer

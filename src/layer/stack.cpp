@@ -33,7 +33,8 @@ HWY_EXPORT(raise_horizon);
 void Stack::load(std::span<const Patch* const> tile_patches) {
   patches = tile_patches;
   fragments.resize(patches.size());
-  planes = std::ranges::any_of(patches, [](const Patch* patch) { return patch->header.has_samples; }) ? sample_count : 1;
+  planes =
+      std::ranges::any_of(patches, [](const Patch* patch) { return patch->header.has_samples; }) ? sample_count : 1;
   for (int sample = 0; sample < planes; ++sample) horizon[sample].fill(0);
 
   for (std::size_t i = 0; i < patches.size(); ++i) {

@@ -1,0 +1,75 @@
+#include "cli/cluster_options.h"
+
+#include <sstream>
+
+namespace frusta::cli {
+namespace {
+
+constexpr int max_ranks = 1 << 16;
+
+plan::RankCounts counts_in(const std::string& text) {
+  plan::RankCounts counts;
+  std::istringstream items(text);
+  for (std::string item; std::getline(items >> std::ws, item, ',');) {
+    const std::size_t equals = item.find('=');
+    if (equals == std::string::npos) throw core::InputError("expected content=64,merge=9,gateway=1, not \"{}\"", text);
+    const std::size_t kind =
+        choice_in(item.substr(0, equals), std::to_array<std::string_view>({"content", "merge", "gateway"}));
+    *std::array{&counts.content, &counts.merge, &counts.gateway}[kind] =
+        whole_in(item.substr(equals + 1), kind == 0 ? 1 : 0, max_ranks);
+  }
+  return counts;
+}
+
+std::optional<codec::Codec> codec_in(const std::string& text) {
+  std::vector<std::string_view> choices{"auto"};
+  for (const std::string_view name : names(codec::Codec{})) choices.push_back(name);
+  return core::from_name<codec::Codec>(choices[choice_in(text, choices)]);
+}
+
+}  // namespace
+
+std::vector<Option> ClusterOptions::options() {
+  return {
+      {"SCENE", "FILE", "A scene file, or one model file", [this](const auto& text) { scene = text; }, true},
+      {"-n,--processes", "N", "Start N ranks here; under mpirun or srun, theirs are used",
+       [this](const auto& text) { ranks = whole_in(text, 1, max_ranks); }},
+      {"--ranks", "content=C,merge=M,gateway=G", "Ranks for each role, in place of the automatic plan",
+       [this](const auto& text) { counts = counts_in(text); }},
+      {"--fan-in", "K", "Children of a merge role (default: the fewest that the ranks allow, up to 8)",
+       [this](const auto& text) { fan_in = whole_in(text, 2, max_ranks); }},
+      flag("--json", "Print the result as one JSON object", json),
+  };
+}
+
+plan::Request ClusterOptions::request(std::vector<int> node_of_rank, const scene::Scene& read, bool single_pass) const {
+  return {std::move(node_of_rank), static_cast<int>(read.models.size()), single_pass, fan_in, counts};
+}
+
+std::vector<Option> content_options(roles::ContentSettings& settings) {
+  return {
+      named_option("--depth", "Depth on the wire (default: the first)", settings.encoding),
+      named_option("--fit", "Fit the rectangle with near and far (default), the rectangle, or nothing",
+                   settings.drawing.fit),
+      {"--codec", "auto|raw|zstd|fast|dense", "Lossless layer codec (auto: raw within a node, else fast)",
+       [&settings](const auto& text) { settings.codec = codec_in(text); }},
+      {"--msaa", "1|4", "Samples a pixel (default: 4)",
+       [&settings](const auto& text) {
+         settings.drawing.samples = choice_in(text, std::to_array<std::string_view>({"1", "4"})) == 0 ? 1 : 4;
+       }},
+      {"--lod", "PIXELS", "Allowed geometric error on screen; 0 is exact",
+       [&settings](const auto& text) { settings.drawing.lod_px = number_in(text, 0, 1000); }},
+  };
+}
+
+std::vector<std::pair<std::string, std::string>> spelled(const roles::ContentSettings& settings,
+                                                         const plan::Plan& plan) {
+  return {{"depth", std::string(core::name_of(settings.encoding))},
+          {"fit", std::string(core::name_of(settings.drawing.fit))},
+          {"codec", std::string(settings.codec ? core::name_of(*settings.codec) : "auto")},
+          {"msaa", std::to_string(settings.drawing.samples)},
+          {"lod", fmt::format("{}", settings.drawing.lod_px)},
+          {"fan-in", std::to_string(plan.fan_in)}};
+}
+
+}  // namespace frusta::cli

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/error.h"
+#include "core/names.h"
+#include "geometry/view.h"
+
+namespace frusta::cli {
+
+/// One argument of a subcommand.
+struct Option {
+  /// "SCENE" for a positional one; else "--size", or "-o,--output". The long name is also its key in a --config file.
+  std::string names;
+  /// Such as "WxH". A flag has none, and its value is "true" or "false".
+  std::string value_name;
+  std::string help;
+  /// Throws an InputError that gives only the cause.
+  std::function<void(const std::string&)> take;
+  bool required = false;
+};
+
+Option flag(std::string names, std::string help, bool& value);
+
+/// A subcommand. Its options write into it, and then it runs.
+class Command {
+ public:
+  virtual ~Command() = default;
+  virtual std::string name() const = 0;
+  virtual std::string summary() const = 0;
+  virtual std::vector<Option> options() = 0;
+  /// Returns the exit status. `arguments` are the program's, for starting more ranks.
+  virtual int run(std::span<const std::string> arguments) = 0;
+};
+
+std::unique_ptr<Command> render_command();
+std::unique_ptr<Command> plan_command();
+std::unique_ptr<Command> doctor_command();
+
+/// Gives the chosen command its options: those of a --config file first, then those typed. Returns null if the user
+/// asked for help or the version, which it prints unless `quiet`.
+Command* parse(std::span<const std::unique_ptr<Command>> commands, std::span<const std::string> arguments, bool quiet);
+
+// Values as they are typed. Both ends of a range are allowed.
+
+double number_in(std::string_view text, double min, double max);
+int whole_in(std::string_view text, int min, int max);
+geometry::Size size_in(std::string_view text);
+std::size_t choice_in(std::string_view text, std::span<const std::string_view> choices);
+
+template <core::Named Enum>
+Option named_option(std::string option_names, std::string help, Enum& value) {
+  static constexpr auto choices = names(Enum{});
+  return {std::move(option_names), fmt::format("{}", fmt::join(choices, "|")), std::move(help),
+          [&value](const std::string& text) { value = static_cast<Enum>(choice_in(text, choices)); }};
+}
+
+}  // namespace frusta::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "plan/plan.h"
+#include "roles/host.h"
+
+namespace frusta::cli {
+
+/// What the ranks of a command do.
+struct Job {
+  /// Reads and checks the input, and makes the plan. It is called on every rank, and also before any are started, so
+  /// that most mistakes are found at once. `leads` is true on the rank that writes results.
+  std::function<plan::Plan(std::vector<int> node_of_rank, bool leads)> prepare;
+  roles::Host::Factory make_role;
+};
+
+/// Starts `ranks_wanted` ranks and returns their status; or, if this process is a rank, plays its part and exits.
+int run_job(const Job& job, int ranks_wanted, std::span<const std::string> arguments);
+
+}  // namespace frusta::cli

@@ -1,0 +1,107 @@
+#include <CLI/CLI.hpp>
+
+#include <deque>
+
+#include "cli/command.h"
+#include "core/settings_file.h"
+
+namespace frusta::cli {
+namespace {
+
+struct Declared {
+  Command* command;
+  CLI::App* app;
+  std::vector<Option> options;
+  std::vector<CLI::Option*> parsed;
+  CLI::Option* config;
+};
+
+Declared declare(CLI::App& program, Command& command) {
+  Declared declared{&command, program.add_subcommand(command.name(), command.summary()), command.options()};
+  for (const Option& option : declared.options) {
+    const bool is_flag = option.value_name.empty();
+    CLI::Option* parsed = is_flag ? declared.app->add_flag(option.names, option.help)
+                                  : declared.app->add_option(option.names, option.help)->type_name(option.value_name);
+    declared.parsed.push_back(parsed->take_last());
+  }
+  declared.config = declared.app->add_option("--config", "Options in a TOML file; those typed win")->type_name("FILE");
+  declared.app->allow_extras();
+  return declared;
+}
+
+std::string_view key_of(const Option& option) {
+  const std::size_t dashes = option.names.find("--");
+  return dashes == std::string::npos ? std::string_view() : std::string_view(option.names).substr(dashes + 2);
+}
+
+void give(Option& option, const std::string& value, std::string_view heading) {
+  try {
+    option.take(value);
+    option.required = false;
+  } catch (const core::InputError& error) {
+    throw core::InputError("{}: {}", heading, error.what());
+  }
+}
+
+void take_options(Declared& declared) {
+  std::vector<std::string_view> keys;
+  for (const Option& option : declared.options) keys.push_back(key_of(option));
+  std::vector<std::string_view> known = keys;
+  std::erase(known, "");
+
+  for (const std::string& extra : declared.app->remaining()) {
+    if (!extra.starts_with("--")) throw core::InputError("unexpected argument \"{}\"", extra);
+    throw core::InputError("unknown option {}; did you mean --{}?", extra, core::nearest_name(extra.substr(2), known));
+  }
+  if (!declared.config->empty()) {
+    for (const core::Setting& setting : core::read_flat_settings(declared.config->results().back(), known)) {
+      Option& option = declared.options[std::ranges::find(keys, setting.key) - keys.begin()];
+      give(option, setting.value, fmt::format("{}: {}", setting.where, setting.key));
+    }
+  }
+  for (std::size_t i = 0; i < declared.options.size(); ++i) {
+    Option& option = declared.options[i];
+    const CLI::Option& parsed = *declared.parsed[i];
+    if (!parsed.empty()) {
+      const bool is_flag = option.value_name.empty();
+      give(option, is_flag ? fmt::format("{}", parsed.as<bool>()) : parsed.results().back(), parsed.get_name());
+    }
+    if (option.required) {
+      throw core::InputError("{} is required; see frusta {} --help", parsed.get_name(false, true),
+                             declared.command->name());
+    }
+  }
+}
+
+}  // namespace
+
+Command* parse(std::span<const std::unique_ptr<Command>> commands, std::span<const std::string> arguments, bool quiet) {
+  CLI::App program("Frusta draws scenes of many models on an MPI cluster.", "frusta");
+  program.set_version_flag("--version", "frusta " FRUSTA_VERSION);
+  program.require_subcommand(0, 1)->allow_extras();
+  program.get_formatter()->column_width(34);
+  std::deque<Declared> declared;
+  std::vector<std::string_view> command_names;
+  for (const auto& command : commands)
+    command_names.emplace_back(declared.emplace_back(declare(program, *command)).app->get_name());
+
+  try {
+    std::vector<std::string> reversed(arguments.rbegin(), arguments.rend());
+    program.parse(reversed);
+    if (!program.remaining().empty()) {
+      const std::string word = program.remaining().front();
+      throw core::InputError("unknown command \"{}\"; did you mean {}?", word, core::nearest_name(word, command_names));
+    }
+    const auto chosen = std::ranges::find_if(declared, [](const Declared& one) { return one.app->parsed(); });
+    if (chosen == declared.end()) throw core::InputError("name a command: {}", fmt::join(command_names, ", "));
+    take_options(*chosen);
+    return chosen->command;
+  } catch (const CLI::Success& request) {
+    if (!quiet) program.exit(request);
+    return nullptr;
+  } catch (const CLI::ParseError& error) {
+    throw core::InputError("{}", error.what());
+  }
+}
+
+}  // namespace frusta::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+namespace frusta::launch {
+
+/// The rank that a launcher gave this process, read from the environment before MPI starts.
+std::optional<int> launched_rank();
+
+/// How many ranks the launcher says that it started, if it says.
+std::optional<int> launched_ranks();
+
+/// Runs this program with the arguments as `ranks` ranks on this machine, and returns the job's exit status. An
+/// interrupt is passed on to rank 0, so that the job stops in good order. Throws core::Error if MPI fails.
+int launch_here(int ranks, std::span<const std::string> arguments);
+
+/// Rank 0 calls this as it starts, so that launch_here() can interrupt it.
+void announce_rank_0();
+
+/// What a rank exits with if the job's status is `status`. Under launch_here() that is 0, and rank 0 hands the status
+/// over by itself: mpiexec then speaks only of what Frusta could not report, such as a rank that was killed.
+int exit_status_of_rank(int rank, int status);
+
+/// Whether the user sees standard error on a terminal, directly or through launch_here().
+bool logs_to_terminal();
+
+}  // namespace frusta::launch

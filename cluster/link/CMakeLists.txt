@@ -1,0 +1,1 @@
+frusta_library(link PUBLIC frusta::core PRIVATE MPI::MPI_CXX)

@@ -1,0 +1,202 @@
+#include "link/link.h"
+
+#include <mpi.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <map>
+#include <mutex>
+#include <random>
+#include <thread>
+
+#include "core/clock.h"
+#include "link/doorbells.h"
+#include "link/transfers.h"
+
+namespace frusta::link {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Sleeps start short after anything happens, and double up to a limit: short while a transfer needs both its ends to
+/// poll, or while a message could come from a rank that cannot ring; else only a safety net.
+constexpr std::chrono::microseconds shortest_sleep = 100us;
+constexpr std::chrono::microseconds longest_polling_sleep = 1ms;
+constexpr std::chrono::microseconds longest_sleep = 100ms;
+
+constexpr double close_timeout_s = 8;
+
+struct Hello {
+  std::array<char, 256> host{};
+  int first_cpu = 0;
+  int cpus = 1;
+  /// Rank 0's names the job.
+  std::uint64_t nonce = 0;
+};
+
+Hello own_hello() {
+  Hello hello;
+  gethostname(hello.host.data(), hello.host.size() - 1);
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+    hello.cpus = CPU_COUNT(&allowed);
+    while (!CPU_ISSET(hello.first_cpu, &allowed)) ++hello.first_cpu;
+  }
+  std::random_device random;
+  hello.nonce = std::uint64_t{random()} << 32 | random();
+  return hello;
+}
+
+std::vector<Peer> peers_of(const std::vector<Hello>& hellos) {
+  std::map<std::string, int> nodes;
+  std::vector<Peer> peers;
+  for (const Hello& hello : hellos) {
+    const auto [host, node] = *nodes.emplace(hello.host.data(), nodes.size()).first;
+    peers.push_back({host, node, hello.first_cpu, hello.cpus});
+  }
+  return peers;
+}
+
+bool is_complete(MPI_Request& request) {
+  int complete = 0;
+  MPI_Test(&request, &complete, MPI_STATUS_IGNORE);
+  return complete != 0;
+}
+
+/// MPI's own waiting spins, which starves the ranks that it waits for.
+void await(MPI_Request& request) {
+  while (!is_complete(request)) std::this_thread::sleep_for(longest_polling_sleep);
+}
+
+}  // namespace
+
+std::string mpi_version() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  const std::string version = text.data();
+  return version.substr(0, version.find_first_of(",\n"));
+}
+
+class Link::State {
+ public:
+  explicit State(bool launched) : launched_(launched), peers_(join()), doorbells_(doorbell_name_, peers_.size()) {}
+
+  int rank() const { return rank_; }
+  const std::vector<Peer>& peers() const { return peers_; }
+  void wake() const { doorbells_.ring(rank_); }
+
+  std::optional<int> first_to_say(bool said) {
+    const int nobody = static_cast<int>(peers_.size());
+    int first = said ? rank_ : nobody;
+    if (launched_) {
+      MPI_Request request = MPI_REQUEST_NULL;
+      MPI_Iallreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD, &request);
+      await(request);
+      doorbells_.unlink();
+    }
+    return first == nobody ? std::nullopt : std::optional(first);
+  }
+
+  void send(int rank, core::Bytes bytes) {
+    {
+      const std::lock_guard lock(mutex_);
+      outbox_.emplace_back(rank, std::move(bytes));
+    }
+    wake();
+  }
+
+  std::vector<core::Bytes> exchange() {
+    const std::uint32_t rings = doorbells_.rings(rank_);
+    std::vector<core::Bytes> arrived;
+    const bool sent = start_sends();
+    if (launched_) transfers_.progress(arrived);
+    const bool busy = !transfers_.sends().empty() || !transfers_.receives().empty();
+    const bool polls = busy || spans_nodes_;
+
+    sleep_ = sent || !arrived.empty() ? shortest_sleep : std::min(2 * sleep_, longest_polling_sleep);
+    if (!arrived.empty()) return arrived;
+    // The other end of a long message has to poll for it to move.
+    for (const auto& send : transfers_.sends()) nudge(send.peer);
+    doorbells_.wait(rank_, rings, polls ? sleep_ : longest_sleep);
+    return arrived;
+  }
+
+  void close(int status) {
+    if (!launched_) return;
+    const core::Stopwatch stopwatch;
+    const auto drain_until = [&](auto done) {
+      for (std::vector<core::Bytes> dropped; transfers_.progress(dropped), !done(); dropped.clear()) {
+        if (stopwatch.elapsed_s() > close_timeout_s) MPI_Abort(MPI_COMM_WORLD, std::max(status, 1));
+        std::this_thread::sleep_for(longest_polling_sleep);
+      }
+    };
+    start_sends();
+    drain_until([&] { return transfers_.sends().empty(); });
+    MPI_Request barrier = MPI_REQUEST_NULL;
+    MPI_Ibarrier(MPI_COMM_WORLD, &barrier);
+    drain_until([&] { return is_complete(barrier) && transfers_.receives().empty(); });
+    MPI_Finalize();
+  }
+
+ private:
+  std::vector<Peer> join() {
+    std::vector<Hello> hellos{own_hello()};
+    if (!launched_) return peers_of(hellos);
+
+    int provided = 0;
+    int size = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    hellos.resize(size, own_hello());
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, hellos.data(), sizeof(Hello), MPI_BYTE, MPI_COMM_WORLD, &request);
+    await(request);
+    doorbell_name_ = fmt::format("/frusta-{:016x}", hellos[0].nonce);
+    return peers_of(hellos);
+  }
+
+  void nudge(int rank) const {
+    if (peers_[rank].node == peers_[rank_].node) doorbells_.ring(rank);
+  }
+
+  bool start_sends() {
+    std::vector<std::pair<int, core::Bytes>> outbox;
+    {
+      const std::lock_guard lock(mutex_);
+      outbox.swap(outbox_);
+    }
+    for (auto& [rank, bytes] : outbox) transfers_.start_send(rank, std::move(bytes));
+    for (const auto& [rank, bytes] : outbox) nudge(rank);
+    return !outbox.empty();
+  }
+
+  bool launched_;
+  int rank_ = 0;
+  std::string doorbell_name_;
+  std::vector<Peer> peers_;
+  bool spans_nodes_ = std::ranges::any_of(peers_, [](const Peer& peer) { return peer.node != 0; });
+  Doorbells doorbells_;
+  Transfers transfers_;
+  std::chrono::microseconds sleep_ = shortest_sleep;
+
+  std::mutex mutex_;
+  std::vector<std::pair<int, core::Bytes>> outbox_;
+};
+
+Link::Link(bool launched) : state_(std::make_unique<State>(launched)) {}
+Link::~Link() = default;
+
+int Link::rank() const { return state_->rank(); }
+const std::vector<Peer>& Link::peers() const { return state_->peers(); }
+std::optional<int> Link::first_to_say(bool said) { return state_->first_to_say(said); }
+void Link::send(int rank, core::Bytes bytes) { state_->send(rank, std::move(bytes)); }
+std::vector<core::Bytes> Link::exchange() { return state_->exchange(); }
+void Link::wake() { state_->wake(); }
+void Link::close(int status) { state_->close(status); }
+
+}  // namespace frusta::link

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/bytes.h"
+
+namespace frusta::link {
+
+/// What a rank tells the others when it joins.
+struct Peer {
+  std::string host;
+  /// Peers with the same number share a host.
+  int node = 0;
+  /// The processors that it may run on.
+  int first_cpu = 0;
+  int cpus = 1;
+};
+
+/// The MPI library's name and version. It does not start MPI.
+std::string mpi_version();
+
+/// Carries bytes between ranks, in order between any two. send() and wake() are for any thread, the rest for the one
+/// that made it.
+class Link {
+ public:
+  /// Without a launcher the process is the only rank, and MPI is not started.
+  explicit Link(bool launched);
+  ~Link();
+
+  int rank() const;
+  const std::vector<Peer>& peers() const;
+
+  /// All ranks call it, before any sends. Returns the first rank that said true.
+  std::optional<int> first_to_say(bool said);
+
+  /// To another rank. Never blocks.
+  void send(int rank, core::Bytes bytes);
+
+  /// Moves messages along and returns those that have arrived. If none have, it sleeps until something may have
+  /// happened, for a tenth of a second at most.
+  std::vector<core::Bytes> exchange();
+  /// Ends that sleep.
+  void wake();
+
+  /// All ranks call it last. It finishes the sends, drops what still arrives, and ends MPI. If some rank does not join
+  /// in within seconds, it aborts the job with `status`.
+  void close(int status);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace frusta::link

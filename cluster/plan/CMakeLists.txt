@@ -1,0 +1,1 @@
+frusta_library(plan PUBLIC frusta::core)

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "core/pool.h"
+#include "link/link.h"
+#include "plan/plan.h"
+#include "roles/role.h"
+
+namespace frusta::roles {
+
+inline constexpr double heartbeat_period_s = 1;
+
+/// Runs the roles that the plan gives this rank, and routes their messages: within the process by moving them, and to
+/// other ranks through the link. So one process runs the same code as a thousand.
+class Host {
+ public:
+  using Factory = std::function<std::unique_ptr<Role>(const Post&)>;
+
+  Host(link::Link& link, plan::Plan plan);
+
+  /// Serves until the director stops the job, and returns its status. A role that is still busy then, as with a large
+  /// file, is left to the end of the process, so the host must not be destroyed before that.
+  int run(const Factory& make_role);
+
+  const plan::Plan& plan() const { return plan_; }
+  const link::Link& link() const { return link_; }
+  int threads() const { return threads_; }
+
+  void route(int rank, Message message);
+  void fail(const std::exception& error);
+
+ private:
+  struct Seat {
+    std::unique_ptr<Role> role;
+    core::Pool thread{1};
+  };
+
+  void deliver(Message message);
+  void on_thread(Seat& seat, std::function<void()> work);
+  void tell_director(Head head);
+  void dismiss_roles();
+
+  link::Link& link_;
+  plan::Plan plan_;
+  int threads_;
+  std::map<RoleId, Seat> seats_;
+  /// Negative while the job runs.
+  std::atomic<int> status_ = -1;
+};
+
+/// "rank 3 on node17", or nothing where there is only one.
+std::string place_of(const std::vector<link::Peer>& peers, int rank);
+
+}  // namespace frusta::roles

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "geometry/sub_frustum.h"
+#include "model/hull.h"
+#include "render/cull.h"
+#include "render/mesh.h"
+#include "render/surface.h"
+#include "scene/actor.h"
+
+namespace frusta::render {
+
+/// What the actors of one model share.
+struct Geometry {
+  explicit Geometry(const model::Model& model);
+
+  model::Hull hull;
+  std::vector<model::Part> parts;
+  /// For each primitive.
+  std::vector<Mesh> meshes;
+  /// How far points and lines reach past their vertices.
+  double margin_px = 0;
+};
+
+class Body;
+
+/// Memory that bodies take turns with, so that it stays in the processor's cache.
+struct Workspace {
+  /// Whose vertices `posed` holds, by part.
+  const Body* owner = nullptr;
+  std::vector<PosedVertices> posed;
+  /// Time spent on posing them.
+  double deform_s = 0;
+
+  /// Only a software renderer has one.
+  std::optional<Culler> culler;
+  gl::Buffer culled_indices = gl::Buffer::create();
+};
+
+/// One drawing of a body.
+struct Shot {
+  const geometry::View& view;
+  geometry::Rect rect;
+  Pass pass = Pass::opaque;
+  /// How far a level of detail may stray from the model.
+  double tolerance_m = 0;
+};
+
+/// An actor in OpenGL.
+class Body {
+ public:
+  Body(scene::Actor actor, std::shared_ptr<const Geometry> geometry, Surfaces& surfaces);
+
+  bool has_blended_surfaces() const;
+
+  /// Moves the nodes. Vertices follow when they are first drawn, so a body out of view costs little.
+  void pose(double scene_time_s);
+
+  std::optional<geometry::SubFrustum> fit(const geometry::View& view) const;
+
+  /// Into the bound target.
+  void draw(const Shot& shot, Workspace& workspace) const;
+
+  /// Draws nothing with every surface, which makes the driver compile what it will need.
+  void rehearse(Pass pass, Workspace& workspace) const;
+
+ private:
+  const PosedVertices* posed_vertices(std::size_t part, std::uint32_t vertex_count, Workspace& workspace) const;
+  void draw_part(std::size_t part, const Shot& shot, Workspace& workspace) const;
+
+  scene::Actor actor_;
+  std::shared_ptr<const Geometry> geometry_;
+  /// For each primitive.
+  std::vector<Surface> surfaces_;
+  model::Pose pose_;
+  std::vector<glm::dvec3> hull_;
+};
+
+}  // namespace frusta::render

@@ -1,0 +1,93 @@
+#include "render/context.h"
+
+#include <epoxy/egl.h>
+#include <epoxy/gl.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <functional>
+#include <vector>
+
+#include "core/error.h"
+
+namespace frusta::render {
+namespace {
+
+constexpr const char* remedy =
+    "for a GPU, install its driver's EGL library (for NVIDIA, libEGL_nvidia.so.0 and 10_nvidia.json); to draw in "
+    "software, install libegl1, libegl-mesa0 and libgl1-mesa-dri";
+
+bool is_software_device(EGLDeviceEXT device) {
+  return epoxy_extension_in_string(eglQueryDeviceStringEXT(device, EGL_EXTENSIONS), "EGL_MESA_device_software");
+}
+
+std::vector<EGLDeviceEXT> all_devices() {
+  if (!epoxy_has_egl()) throw core::Error("libEGL.so.1 is missing: {}", remedy);
+  if (!epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_platform_device")) return {};
+  EGLint count = 0;
+  eglQueryDevicesEXT(0, nullptr, &count);
+  std::vector<EGLDeviceEXT> devices(count);
+  if (count != 0) eglQueryDevicesEXT(count, devices.data(), &count);
+  return devices;
+}
+
+/// GPUs, starting at the slot, and then software.
+std::vector<EGLDeviceEXT> devices_by_preference(int slot) {
+  std::vector<EGLDeviceEXT> devices = all_devices();
+  const auto software = std::stable_partition(devices.begin(), devices.end(), std::not_fn(is_software_device));
+  if (const auto gpus = software - devices.begin(); gpus != 0) {
+    std::rotate(devices.begin(), devices.begin() + slot % gpus, software);
+  }
+  return devices;
+}
+
+std::string gl_string(GLenum name) { return reinterpret_cast<const char*>(glGetString(name)); }
+
+}  // namespace
+
+void limit_software_threads(int threads) {
+  // At 0, the calling thread draws; a single worker would only add hand-overs.
+  setenv("LP_NUM_THREADS", std::to_string(threads > 1 ? threads : 0).c_str(), 0);
+  setenv("EGL_LOG_LEVEL", "fatal", 0);  // Mesa warns of each device that it may not open.
+}
+
+Context::Context(int slot) {
+  const std::vector<EGLDeviceEXT> devices = devices_by_preference(slot);
+  if (devices.empty()) throw core::Error("EGL finds no device: {}", remedy);
+  const auto device = std::ranges::find_if(devices, [this](EGLDeviceEXT candidate) { return open(candidate); });
+  if (device == devices.end()) throw core::Error("no EGL device offers OpenGL 4.5: {}", remedy);
+  renderer_ = gl_string(GL_RENDERER);
+  version_ = gl_string(GL_VERSION);
+  is_software_ = is_software_device(*device) || renderer_.starts_with("llvmpipe");
+}
+
+Context::~Context() {
+  // The display stays initialized: EGL gives the same one to every context of the process.
+  eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+  eglDestroyContext(display_, context_);
+  eglReleaseThread();
+}
+
+bool Context::open(void* device) {
+  display_ = eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
+  if (display_ == EGL_NO_DISPLAY || !eglInitialize(display_, nullptr, nullptr) || !eglBindAPI(EGL_OPENGL_API))
+    return false;
+
+  constexpr std::array<EGLint, 5> wanted{EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
+                                         EGL_NONE};
+  EGLConfig config = nullptr;
+  EGLint configs = 0;
+  if (!eglChooseConfig(display_, wanted.data(), &config, 1, &configs) || configs == 0) return false;
+
+  for (const EGLint minor : {6, 5}) {
+    const std::array<EGLint, 5> version{EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, minor, EGL_NONE};
+    context_ = eglCreateContext(display_, config, EGL_NO_CONTEXT, version.data());
+    if (context_ == EGL_NO_CONTEXT) continue;
+    if (eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_)) return true;
+    eglDestroyContext(display_, context_);
+  }
+  return false;
+}
+
+}  // namespace frusta::render

@@ -1,0 +1,90 @@
+#include "render/lighting.h"
+
+#include <fmt/format.h>
+#include <glm/gtc/type_ptr.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+namespace frusta::render {
+namespace {
+
+constexpr float roughness_steps = 40;
+
+gl::Texture radiance_texture(int width, int height) {
+  auto texture = gl::Texture::create(GL_TEXTURE_2D);
+  glTextureStorage2D(texture, 1, GL_RGB9_E5, width, height);
+  glTextureParameteri(texture, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+  glTextureParameteri(texture, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+  glTextureParameteri(texture, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+  return texture;
+}
+
+void upload(GLuint texture, int x, const image::Picture<glm::vec3>& map) {
+  glTextureSubImage2D(texture, 0, x, 0, map.width, map.height, GL_RGB, GL_FLOAT, map.pixels.data());
+}
+
+/// Several texels across the lobe.
+int side_for(float roughness) {
+  return static_cast<int>(std::clamp(7 / (roughness * roughness + 1e-6F), 24.0F, 256.0F));
+}
+
+std::string constant(std::string_view name, std::string_view type, std::span<const float> values) {
+  return fmt::format("#define {} {}({:e})\n", name, type, fmt::join(values, ", "));
+}
+
+}  // namespace
+
+Lighting::Lighting(const light::Settings& settings)
+    : tonemap_(settings.tonemap), environment_(light::panorama_of(settings)) {}
+
+std::string Lighting::macros() const {
+  std::string macros = constant("MIRROR_FIT", "mat4", {glm::value_ptr(reflectance_.mirror), 16}) +
+                       constant("GRAZING_FIT", "mat4", {glm::value_ptr(reflectance_.grazing), 16});
+  for (int i = 0; const glm::vec3& factor : environment_.diffuse()) {
+    macros += constant(fmt::format("DIFFUSE_{}", i++), "vec3", {glm::value_ptr(factor), 3});
+  }
+  if (environment_.is_uniform()) macros += "#define UNIFORM_LIGHT\n";
+  if (tonemap_ == light::Tonemap::neutral) macros += "#define TONEMAP_NEUTRAL\n";
+  return macros;
+}
+
+Lighting::Microfacets Lighting::microfacets(std::optional<float> roughness) {
+  Microfacets facets;
+  if (roughness) {
+    facets.mirror_fit = reflectance_.mirror * light::powers_of(*roughness);
+    facets.grazing_fit = reflectance_.grazing * light::powers_of(*roughness);
+  }
+  if (environment_.is_uniform()) return facets;
+
+  if (!roughness) {
+    gl::Texture& atlas = glossy_maps_[std::nullopt];
+    if (atlas == 0) atlas = glossy_atlas();
+    facets.glossy_map = atlas;
+    return facets;
+  }
+  const int step = static_cast<int>(std::lround(*roughness * roughness_steps));
+  const int side = side_for(step / roughness_steps);
+  gl::Texture& map = glossy_maps_[step];
+  if (map == 0) {
+    map = radiance_texture(side, side);
+    upload(map, 0, environment_.glossy(step / roughness_steps, side));
+  }
+  facets.glossy_map = map;
+  facets.map_scale = 0.5F * (side - 1) / side;
+  return facets;
+}
+
+gl::Texture Lighting::glossy_atlas() const {
+  image::Picture<glm::vec3> black(512, 256);  // Filtering at a level's edge touches its neighbours, if with no weight.
+  std::ranges::fill(black.pixels, glm::vec3(0));
+  gl::Texture atlas = radiance_texture(black.width, black.height);
+  upload(atlas, 0, black);
+  for (int level = 0; level <= 5; ++level) {
+    upload(atlas, 512 - (512 >> level), environment_.glossy(level / 5.0F, std::max(256 >> level, 16)));
+  }
+  return atlas;
+}
+
+}  // namespace frusta::render

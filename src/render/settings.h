@@ -1,0 +1,15 @@
+#pragma once
+
+#include "geometry/sub_frustum.h"
+
+namespace frusta::render {
+
+struct Settings {
+  /// 1 or 4.
+  int samples = 4;
+  /// How far a level of detail may stray on screen.
+  double lod_px = 0;
+  geometry::Fit fit = geometry::Fit::full;
+};
+
+}  // namespace frusta::render

@@ -1,0 +1,68 @@
+// Image-based light on a Torrance-Sparrow surface with GGX facets. The environment's figures are constants:
+// DIFFUSE_0 to DIFFUSE_8 (light/environment.h), and MIRROR_FIT and GRAZING_FIT (light/ggx.h).
+
+layout(binding = 5) uniform sampler2D glossy_map;
+
+vec3 diffuse_light(vec3 n) {
+#ifdef UNIFORM_LIGHT
+  return DIFFUSE_0;
+#else
+  return max(DIFFUSE_0 + n.x * (DIFFUSE_1 + DIFFUSE_4 * n.y + DIFFUSE_8 * n.x) +
+                 n.y * (DIFFUSE_2 + DIFFUSE_5 * n.z + DIFFUSE_7 * n.y) +
+                 n.z * (DIFFUSE_3 + DIFFUSE_6 * n.x - DIFFUSE_8 * n.z),
+             0.0);
+#endif
+}
+
+// The maps for roughness 0, 0.2 ... 1 stand side by side, each half as wide as the last down to 16 texels.
+vec3 glossy_level(vec2 place, int level) {
+  float side = float(max(256 >> level, 16));
+  vec2 texel = vec2(512 - (512 >> level), 0) + 0.5 + (place * 0.5 + 0.5) * (side - 1.0);
+  return textureLod(glossy_map, texel / vec2(512, 256), 0.0).rgb;
+}
+
+// `map_scale` serves a material of one roughness, which has a map of its own.
+vec3 glossy_light(vec3 direction, float roughness, float map_scale) {
+#if defined(UNIFORM_LIGHT)
+  return DIFFUSE_0;
+#elif defined(METALLIC_ROUGHNESS_UV)
+  vec2 place = octahedral_from_direction(direction);
+  int level = min(int(roughness * 5.0), 4);
+  return mix(glossy_level(place, level), glossy_level(place, level + 1), roughness * 5.0 - float(level));
+#else
+  return textureLod(glossy_map, octahedral_from_direction(direction) * map_scale + 0.5, 0.0).rgb;
+#endif
+}
+
+vec4 powers_of(float value) { return vec4(1, value, value * value, value * value * value); }
+float cubic(vec4 factors, float value) { return factors.x + value * (factors.y + value * (factors.z + value * factors.w)); }
+
+struct Microfacets {
+  float roughness;
+  vec4 mirror_fit;
+  vec4 grazing_fit;
+  float map_scale;
+};
+
+vec3 shade(vec3 base, float metallic, Microfacets facets, vec3 normal, vec3 to_eye) {
+  float cosine = clamp(dot(normal, to_eye), 0.0, 1.0);
+  float mirror = min(cubic(facets.mirror_fit, 1.0 - cosine), 1.0);
+  float grazing = max(cubic(facets.grazing_fit, 1.0 - cosine), 0.0);
+
+  // A rough surface's lobe leans towards its normal.
+  float alpha = facets.roughness * facets.roughness;
+  float lean = alpha * alpha;
+  vec3 lobe = normal * mix(2.0 * cosine, 1.0, lean) - to_eye * (1.0 - lean);
+
+  float coat = 0.04 * mirror + 0.96 * grazing;
+  vec3 glossy = vec3(coat);
+  vec3 matte = base * (1.0 - coat);
+#ifdef METAL
+  // What facets pass to each other comes out diffusely (Fdez-Aguera, 2019).
+  vec3 once = base * (mirror - grazing) + grazing;
+  vec3 bounced = (base * (20.0 / 21.0) + 1.0 / 21.0) * (1.0 - mirror);
+  glossy = mix(glossy, once, metallic);
+  matte = mix(matte, once * bounced / (1.0 - bounced), metallic);
+#endif
+  return glossy * glossy_light(lobe, facets.roughness, facets.map_scale) + matte * diffuse_light(normal);
+}

@@ -1,0 +1,34 @@
+// Vertices arrive posed. "World" has the world's axes and the eye at its origin.
+
+uniform mat4 clip_from_part;
+uniform mat4x3 world_from_part;
+uniform mat3 world_from_normal;
+uniform float handedness;
+
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec4 tangent;
+layout(location = 3) in vec2 uv0;
+layout(location = 4) in vec2 uv1;
+layout(location = 5) in vec4 color;
+
+// Every pass must find a surface at the same depth.
+invariant gl_Position;
+
+out vec3 v_position;
+out vec3 v_normal;
+out vec4 v_tangent;
+out vec2 v_uv0;
+out vec2 v_uv1;
+out vec4 v_color;
+
+// The linker drops whatever the material's fragment shader does not read.
+void main() {
+  gl_Position = clip_from_part * vec4(position, 1);
+  v_position = world_from_part * vec4(position, 1);
+  v_normal = world_from_normal * normal;
+  v_tangent = vec4(mat3(world_from_part) * tangent.xyz, tangent.w * handedness);
+  v_uv0 = uv0;
+  v_uv1 = uv1;
+  v_color = color;
+}
