@@ -87,7 +87,7 @@ void read_attribute(hid_t owner, const char* name, hid_t type, void* value);
 
 template <class T>
 void write_attribute(hid_t owner, const char* name, const T& value) {
-  write_attribute(owner, name, type_of<T>(), &value);
+  write_attribute(owner, name, type_of<T>(), static_cast<const void*>(&value));
 }
 inline void write_attribute(hid_t owner, const char* name, const std::string& value) {
   write_attribute(owner, name, value.c_str());
@@ -95,7 +95,7 @@ inline void write_attribute(hid_t owner, const char* name, const std::string& va
 
 template <class T>
 void read_attribute(hid_t owner, const char* name, T& value) {
-  read_attribute(owner, name, type_of<T>(), &value);
+  read_attribute(owner, name, type_of<T>(), static_cast<void*>(&value));
 }
 void read_attribute(hid_t owner, const char* name, std::string& value);
 

@@ -62,7 +62,7 @@ Html framed(std::string_view kind, int height_px, std::string_view description, 
 
 /// Draws a lane's intervals from `top_px` down, each on the first track that is free. Returns how many tracks it took.
 int draw_tracks(Html& out, std::span<Interval> intervals, const Axis& time, int top_px, int track_px) {
-  std::ranges::stable_sort(intervals, {}, &Interval::begin);
+  std::ranges::sort(intervals, {}, [](const Interval& interval) { return std::pair(interval.begin, interval.end); });
   constexpr double unseen_overlap = 0.05;
   std::vector<double> track_ends;
   for (const Interval& interval : intervals) {

@@ -111,13 +111,13 @@ std::vector<std::uint32_t> choose_ranks(std::span<const record::RankInfo> ranks,
                                         std::size_t limit) {
   std::vector<std::uint32_t> chosen(ranks.size());
   std::iota(chosen.begin(), chosen.end(), 0);
-  std::ranges::stable_sort(chosen, std::greater(), [&](std::uint32_t rank) { return wall_s[rank]; });
+  std::ranges::sort(chosen, {}, [&](std::uint32_t rank) { return std::pair(-wall_s[rank], rank); });
 
   // Roles take turns: first the busiest of each, then the second busiest of each, and so on.
   std::map<std::string_view, std::size_t> turns_taken;
   std::vector<std::size_t> turn(ranks.size());
   for (const std::uint32_t rank : chosen) turn[rank] = turns_taken[ranks[rank].roles]++;
-  std::ranges::stable_sort(chosen, {}, [&](std::uint32_t rank) { return turn[rank]; });
+  std::ranges::sort(chosen, {}, [&](std::uint32_t rank) { return std::pair(turn[rank], rank); });
 
   chosen.resize(std::min(limit, chosen.size()));
   std::ranges::sort(chosen);

@@ -24,7 +24,7 @@ class Ffmpeg {
 
  public:
 #define FRUSTA_IMPORT(library, function) \
-  decltype(&::function) function = reinterpret_cast<decltype(&::function)>(find(library, #function))
+  decltype(::function)* const function = reinterpret_cast<decltype(::function)*>(find(library, #function))
 
   FRUSTA_IMPORT(util_, av_d2q);
   FRUSTA_IMPORT(util_, av_frame_alloc);

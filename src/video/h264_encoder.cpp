@@ -14,10 +14,11 @@ struct Candidate {
   const char* options;
   /// For an encoder that cannot aim at a quality.
   double bits_per_pixel;
+  int min_side;
 };
 constexpr std::array candidates{
-    Candidate{"libx264", "preset=superfast:crf=18", 0},
-    Candidate{"libopenh264", "", 0.4},
+    Candidate{"libx264", "preset=superfast:crf=18", 0, 2},
+    Candidate{"libopenh264", "", 0.4, 16},
 };
 
 constexpr double min_fps = 0.001;
@@ -31,10 +32,10 @@ void check(int status) {
 /// Returns null if the encoder is missing or refuses the settings.
 Owned<AVCodecContext> try_open(const Candidate& candidate, const EncoderSettings& settings) {
   const AVCodec* codec = ffmpeg().avcodec_find_encoder_by_name(candidate.name);
-  if (codec == nullptr) return nullptr;
+  const geometry::Size size = padded_to_even(settings.size);
+  if (codec == nullptr || std::min(size.width, size.height) < candidate.min_side) return nullptr;
 
   Owned<AVCodecContext> context = own(ffmpeg().avcodec_alloc_context3(codec));
-  const geometry::Size size = padded_to_even(settings.size);
   context->width = size.width;
   context->height = size.height;
   context->sample_aspect_ratio = {1, 1};
@@ -48,7 +49,8 @@ Owned<AVCodecContext> try_open(const Candidate& candidate, const EncoderSettings
   context->time_base = av_inv_q(context->framerate);
   context->gop_size = std::max(1, static_cast<int>(settings.fps * seconds_between_key_frames));
   context->max_b_frames = 0;
-  context->bit_rate = static_cast<std::int64_t>(candidate.bits_per_pixel * size.width * size.height * settings.fps);
+  const int budget_pixels = std::max(size.width * size.height, 256 * 256);  // Small pictures need more bits a pixel.
+  context->bit_rate = static_cast<std::int64_t>(candidate.bits_per_pixel * budget_pixels * settings.fps);
   context->thread_count = std::max(1, settings.threads);
   context->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
   check(ffmpeg().av_set_options_string(context->priv_data, candidate.options, "=", ":"));

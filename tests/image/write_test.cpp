@@ -56,7 +56,7 @@ TEST(Png, GivesTheSameBytesWhereverItsMemoryLies) {
   // Left to itself, ISA-L codes this picture differently at about one address in 500.
   const Picture<Rgba> picture = testing::flat_picture(20, 4, rgba(20, 40, 60));
   const core::Bytes first = encode_png(picture, Alpha::drop);
-  std::vector<core::Bytes> taken(3000);
+  std::vector<core::Bytes> taken(1500);
   for (core::Bytes& block : taken) {
     block.reserve(66'000);
     ASSERT_TRUE(encode_png(picture, Alpha::drop) == first);

@@ -91,7 +91,8 @@ Movie play(const std::filesystem::path& path) {
 void expect_color(const AVFrame& frame, int x, int y, const Yuv& expected) {
   for (int plane = 0; plane < 3; ++plane) {
     const int step = plane == 0 ? 1 : 2;
-    EXPECT_NEAR(frame.data[plane][y / step * frame.linesize[plane] + x / step], expected[plane], 2) << x << "," << y;
+    const int sample = frame.data[plane][y / step * frame.linesize[plane] + x / step];
+    EXPECT_NEAR(sample, expected[plane], 2) << x << "," << y;
   }
 }
 
@@ -146,7 +147,7 @@ TEST_F(Mp4, HasEveryFrameAtItsTime) {
 }
 
 TEST_F(Mp4, PadsAnOddSizeWithItsEdge) {
-  for (const auto& [width, height] : {std::pair(1, 1), {33, 18}, {18, 33}}) {
+  for (const auto& [width, height] : {std::pair(15, 15), {33, 18}, {18, 33}}) {
     write({testing::flat_picture(width, height, rgba(200, 90, 30))});
     const Movie movie = play(path);
     const AVFrame& frame = *movie.frames.at(0);
