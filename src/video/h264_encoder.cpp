@@ -18,7 +18,7 @@ struct Candidate {
 };
 constexpr std::array candidates{
     Candidate{"libx264", "preset=superfast:crf=18", 0, 2},
-    Candidate{"libopenh264", "", 0.4, 16},
+    Candidate{"libopenh264", "qmin=12:qmax=20", 0.4, 16},
 };
 
 constexpr double min_fps = 0.001;
@@ -49,11 +49,10 @@ Owned<AVCodecContext> try_open(const Candidate& candidate, const EncoderSettings
   context->time_base = av_inv_q(context->framerate);
   context->gop_size = std::max(1, static_cast<int>(settings.fps * seconds_between_key_frames));
   context->max_b_frames = 0;
-  const int budget_pixels = std::max(size.width * size.height, 256 * 256);  // Small pictures need more bits a pixel.
-  context->bit_rate = static_cast<std::int64_t>(candidate.bits_per_pixel * budget_pixels * settings.fps);
+  context->bit_rate = static_cast<std::int64_t>(candidate.bits_per_pixel * size.width * size.height * settings.fps);
   context->thread_count = std::max(1, settings.threads);
   context->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-  check(ffmpeg().av_set_options_string(context->priv_data, candidate.options, "=", ":"));
+  check(ffmpeg().av_set_options_string(context.get(), candidate.options, "=", ":"));
   if (ffmpeg().avcodec_open2(context.get(), codec, nullptr) < 0) return nullptr;
   return context;
 }

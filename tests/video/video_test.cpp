@@ -88,11 +88,11 @@ Movie play(const std::filesystem::path& path) {
   return movie;
 }
 
-void expect_color(const AVFrame& frame, int x, int y, const Yuv& expected) {
+void expect_color(const AVFrame& frame, int x, int y, const Yuv& expected, double tolerance) {
   for (int plane = 0; plane < 3; ++plane) {
     const int step = plane == 0 ? 1 : 2;
     const int sample = frame.data[plane][y / step * frame.linesize[plane] + x / step];
-    EXPECT_NEAR(sample, expected[plane], 2) << x << "," << y;
+    EXPECT_NEAR(sample, expected[plane], tolerance) << x << "," << y;
   }
 }
 
@@ -115,7 +115,7 @@ TEST_F(Mp4, HasTheColorsAndTagsOfBt709) {
 
   const Movie movie = play(path);
   const AVFrame& frame = *movie.frames.at(0);
-  for (int bar = 0; bar < 5; ++bar) expect_color(frame, 32 * bar + 16, 16, bars[bar]);
+  for (int bar = 0; bar < 5; ++bar) expect_color(frame, 32 * bar + 16, 16, bars[bar], 2);
   EXPECT_EQ(frame.format, AV_PIX_FMT_YUV420P);
   EXPECT_EQ(frame.colorspace, AVCOL_SPC_BT709);
   EXPECT_EQ(frame.color_primaries, AVCOL_PRI_BT709);
@@ -152,7 +152,8 @@ TEST_F(Mp4, PadsAnOddSizeWithItsEdge) {
     const Movie movie = play(path);
     const AVFrame& frame = *movie.frames.at(0);
     EXPECT_EQ(std::pair(frame.width, frame.height), std::pair(width + width % 2, height + height % 2));
-    expect_color(frame, frame.width - 1, frame.height - 1, reference_yuv(rgba(200, 90, 30)));
+    // Encoders ring at an edge inside a block, but black would be off by 90.
+    expect_color(frame, frame.width - 1, frame.height - 1, reference_yuv(rgba(200, 90, 30)), 10);
   }
 }
 
