@@ -29,7 +29,7 @@ inline constexpr std::uint64_t max_joints = 65'535;
 
 /// Vertices, indices, morph targets, skins and animations, as a Model holds them.
 inline constexpr std::uint64_t max_geometry_bytes = 8 * gib;
-/// What a small file can make large: Draco and meshopt streams, and accessors without data.
+/// What a small file can make large: Draco and meshopt streams, accessors without data, and FBX's arrays.
 inline constexpr std::uint64_t max_expanded_bytes = 2 * gib;
 /// At four bytes a pixel: sixteen pictures of 8192 by 8192.
 inline constexpr std::uint64_t max_picture_bytes = 4 * gib;

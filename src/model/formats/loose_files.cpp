@@ -15,7 +15,7 @@ std::optional<fs::path> find_loose_file(const fs::path& folder, std::string_view
   std::erase(text, '"');
   std::ranges::replace(text, '\\', '/');
   const fs::path here = folder.empty() ? "." : folder;
-  const fs::path named = here / text;
+  fs::path named = here / text;
   std::error_code error;
   if (fs::is_regular_file(named, error)) return named;
 

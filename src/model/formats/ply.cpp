@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -65,7 +66,7 @@ Primitive read_vertices(const Table& table, glm::dvec3& origin) {
 }
 
 std::uint32_t as_index(double value, const Primitive& primitive) {
-  if (!(value >= 0 && value < static_cast<double>(primitive.positions.size()))) {
+  if (std::isnan(value) || value < 0 || value >= static_cast<double>(primitive.positions.size())) {
     throw InputError("index {} is past the {} vertices", value, primitive.positions.size());
   }
   return static_cast<std::uint32_t>(value);

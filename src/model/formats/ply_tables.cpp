@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstring>
+#include <cmath>
 
 #include "model/formats/draft.h"
 #include "model/formats/words.h"
@@ -36,7 +36,7 @@ Column read_property(Words& words) {
 }
 
 std::uint32_t as_count(double value) {
-  if (!(value >= 0 && value <= UINT32_MAX) || value != static_cast<std::uint32_t>(value))
+  if (std::isnan(value) || value < 0 || value > UINT32_MAX || value != static_cast<std::uint32_t>(value))
     throw InputError("{} is not a count", value);
   return static_cast<std::uint32_t>(value);
 }
@@ -103,7 +103,7 @@ class BinarySource {
   Number take() {
     std::array<char, sizeof(Number)> bytes;
     if (rest_.size() < bytes.size()) throw InputError("is cut short");
-    std::memcpy(bytes.data(), rest_.data(), bytes.size());
+    std::copy_n(rest_.begin(), bytes.size(), bytes.begin());
     rest_.remove_prefix(bytes.size());
     if (Order != std::endian::native) std::ranges::reverse(bytes);
     return std::bit_cast<Number>(bytes);

@@ -52,7 +52,8 @@ void read_facet(Words& words, std::vector<glm::vec3>& corners) {
   expect(words, "loop");
   for (int corner = 0; corner < 3; ++corner) {
     expect(words, "vertex");
-    corners.push_back(glm::dvec3{words.number(), words.number(), words.number()});
+    const glm::dvec3 position{words.number(), words.number(), words.number()};  // Braces fix the order.
+    corners.emplace_back(position);
   }
   expect(words, "endloop");
   expect(words, "endfacet");

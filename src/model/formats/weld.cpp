@@ -68,7 +68,7 @@ void weld(Primitive& primitive) {
     __builtin_prefetch(&table[hashes[std::min(vertex + lookahead, count - 1)] & mask]);
     std::size_t slot = hashes[vertex] & mask;
     while (table[slot] != vacant &&
-           !(hashes[table[slot]] == hashes[vertex] && are_same(primitive, table[slot], vertex))) {
+           (hashes[table[slot]] != hashes[vertex] || !are_same(primitive, table[slot], vertex))) {
       slot = (slot + 1) & mask;
     }
     if (table[slot] == vacant) {

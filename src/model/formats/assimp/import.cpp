@@ -61,8 +61,8 @@ class Files : public Assimp::IOSystem {
   std::set<std::string> missing_;
 };
 
-std::unique_ptr<const aiScene> import(std::string_view contents, std::string_view extension, const fs::path& path,
-                                      Draft& draft) {
+std::unique_ptr<const aiScene> import_scene(std::string_view contents, std::string_view extension, const fs::path& path,
+                                            Draft& draft) {
   Assimp::Importer importer;
   auto* files = new Files(contents, path, draft);
   importer.SetIOHandler(files);  // Takes ownership.
@@ -111,7 +111,7 @@ void check_last_line(std::string_view text) {
 void read_fbx(core::ByteSpan file, const fs::path& path, Draft& draft) {
   const std::string_view contents = without_byte_order_mark(core::as_text(file));
   assimp::check_fbx(contents, draft.expanded_bytes);
-  const auto scene = import(contents, ".fbx", path, draft);
+  const auto scene = import_scene(contents, ".fbx", path, draft);
   assimp::convert_scene(*scene, path.parent_path(), draft);
   // FBX's root has no transform of its own; some versions of Assimp put a part of this one there.
   draft.model.nodes[0].matrix = model_from_fbx(*scene);
@@ -120,7 +120,7 @@ void read_fbx(core::ByteSpan file, const fs::path& path, Draft& draft) {
 void read_obj(core::ByteSpan file, const fs::path& path, Draft& draft) {
   const std::string_view contents = without_byte_order_mark(core::as_text(file));
   check_last_line(contents);
-  assimp::convert_scene(*import(contents, ".obj", path, draft), path.parent_path(), draft);
+  assimp::convert_scene(*import_scene(contents, ".obj", path, draft), path.parent_path(), draft);
   draft.model.nodes[0].name.clear();
 }
 

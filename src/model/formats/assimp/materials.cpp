@@ -11,7 +11,7 @@ namespace {
 using Picture = image::Picture<image::Rgba>;
 
 template <class Value>
-Value property(const aiMaterial& source, const char* key, unsigned type, unsigned index, Value fallback) {
+Value property(const aiMaterial& source, const char* key, unsigned type, unsigned index, const Value& fallback) {
   Value value = fallback;
   return source.Get(key, type, index, value) == AI_SUCCESS ? value : fallback;
 }

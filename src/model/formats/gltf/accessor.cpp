@@ -129,7 +129,7 @@ Accessor open_accessor(const Json& reference, Storage& storage) {
   if (json["bufferView"].is_index()) {
     accessor.elements = locate(json, accessor.elements.type, accessor.components, accessor.count, storage);
   }
-  if (json["sparse"]) open_sparse(json["sparse"], accessor, storage);
+  if (json["sparse"]["count"].whole(0) != 0) open_sparse(json["sparse"], accessor, storage);
   return accessor;
 }
 

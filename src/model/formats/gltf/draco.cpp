@@ -78,7 +78,7 @@ DracoAttribute expand(const draco::PointAttribute& attribute, std::uint32_t vert
 
 DracoMesh decode_draco(core::ByteSpan stream, Draft& draft) {
   draco::DecoderBuffer buffer;
-  buffer.Init(core::as_text(stream).data(), stream.size());
+  buffer.Init(reinterpret_cast<const char*>(stream.data()), stream.size());
   spend_on_declared_sizes(buffer, draft);
   draco::Mesh mesh;
   const draco::Status status = draco::Decoder().DecodeBufferToGeometry(&buffer, &mesh);
