@@ -1,6 +1,7 @@
 #include "model/vertices.h"
 
 #include <limits>
+#include <ranges>
 #include <utility>
 
 namespace frusta::model {
@@ -19,9 +20,9 @@ void order_vertices_by_use(Primitive& primitive) {
       index = new_from_old[index];
     }
   };
-  for (auto level = primitive.levels.rbegin(); level != primitive.levels.rend(); ++level) {
-    renumber(level->indices);
-    level->vertex_count = old_from_new.size();
+  for (Level& level : std::views::reverse(primitive.levels)) {
+    renumber(level.indices);
+    level.vertex_count = old_from_new.size();
   }
   renumber(primitive.indices);
 

@@ -38,13 +38,16 @@ Build roll_build(Dice& dice, bool woman) {
           .girth = (woman ? 0.92F : 1.05F) + 0.06F * weight};
 }
 
+bool is_dark(const Color& skin) { return skin.g < 0.6F; }
+
 Face roll_face(Dice& dice, bool woman) {
-  const Color skin = dice.color({0xf6d2b8, 0xefbf9c, 0xe2ab82, 0xcf9468, 0xb0764d, 0x8f5a3a, 0x70452e});
-  return {.skin = skin,
-          .eyes = dice.color({0x4a2c17, 0x2e1c12, 0x6b4a22, 0x3d6a8f, 0x4a6b3f}),
-          .lips = skin * (woman ? Color(0.88F, 0.5F, 0.56F) : Color(0.82F, 0.62F, 0.62F)),
-          .beard = !woman && dice.chance(0.3F),
-          .glasses = dice.chance(0.18F)};
+  const Color skin = dice.color({0xf6d2b8, 0xefbf9c, 0xe2ab82, 0xcf9468, 0xb0764d, 0x96603e, 0x7d4f35});
+  return {
+      .skin = skin,
+      .eyes = is_dark(skin) ? dice.color({0x4a2c17, 0x2e1c12}) : dice.color({0x4a2c17, 0x6b4a22, 0x3d6a8f, 0x4a6b3f}),
+      .lips = skin * (woman ? Color(0.88F, 0.5F, 0.56F) : Color(0.82F, 0.62F, 0.62F)),
+      .beard = !woman && dice.chance(0.3F),
+      .glasses = dice.chance(0.18F)};
 }
 
 Hair roll_hair(Dice& dice, bool woman, const Face& face) {
@@ -52,7 +55,7 @@ Hair roll_hair(Dice& dice, bool woman, const Face& face) {
   Hair hair;
   hair.style = woman ? dice.one_of({bob, bob, bun, ponytail, ponytail, curls})
                      : dice.one_of({shaved, crop, crop, quiff, quiff, curls});
-  hair.color = face.skin.g < 0.6F ? dice.color({0x1f1a1a, 0x2b1e18, 0x3a261b})
+  hair.color = is_dark(face.skin) ? dice.color({0x1f1a1a, 0x2b1e18, 0x3a261b})
                                   : dice.color({0x241c1a, 0x4a2f1e, 0x70452a, 0xa8502a, 0xd6ac5e, 0xb98a48, 0x9c9995});
   hair.thickness = hair.style == shaved ? 0.002F : hair.style == curls ? 0.032F : hair.style == bob ? 0.018F : 0.012F;
   if (hair.style == bob) {

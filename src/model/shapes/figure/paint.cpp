@@ -35,10 +35,8 @@ float ellipse(const glm::vec2& from_centre, const glm::vec2& radius) {
 
 float band(float from_centre, float half_width) { return std::abs(from_centre) - half_width; }
 
-/// From the nearest multiple of `period`, for a positive position.
-float repeated(float position, float period) {
-  return position - period * static_cast<float>(static_cast<int>(position / period + 0.5F));
-}
+/// From the nearest multiple of `period`.
+float repeated(float position, float period) { return position - period * std::floor(position / period + 0.5F); }
 
 Color hair_color(const Hair& hair, float angle) {
   return hair.color * (0.93F + 0.5F * std::abs(repeated(angle, 0.22F)) + 0.3F * std::abs(repeated(angle, 0.37F)));
@@ -102,7 +100,7 @@ Color torso_color(const Looks& looks, float angle, float y) {
   Brush brush = cloth(clothes, around, y);
   if (clothes.pattern == Pattern::emblem) {
     const float from_centre = glm::distance(glm::vec2(around, y), {0, 1.28F});
-    brush.fill(std::min(band(from_centre - 0.055F, 0.008F), from_centre - 0.03F), clothes.accent);
+    brush.fill(std::max(from_centre - 0.062F, std::min(1.285F - y, band(repeated(y, 0.026F), 0.007F))), clothes.accent);
   }
   brush.shade(y - clothes.shirt_y - 0.028F, brush.edge, 0.86F);
   if (clothes.pattern == Pattern::jacket) {
