@@ -26,6 +26,7 @@ TARGETS = {1: 2, 4: 2, 16: 3}
 # Of the covered pixels. Two rasterizations of one outline differ by rounding alone.
 MAX_MISMATCH = 0.002
 TUNING_FRAMES = 16
+TUNING_ROUNDS = 2
 ROW = "{:<10} {:>5} {:>4} {:>11} {:>13} {:>6} {:>10} {:>9} {:>8} {:>9}  {}"
 
 
@@ -51,7 +52,8 @@ def check_pictures(job: Job) -> tuple[float, float]:
 
 def best_tuning(job: Job) -> str:
     trial = replace(job, frames=min(job.frames, TUNING_FRAMES))
-    return max(PARAVIEW_TUNINGS, key=lambda tuning: paraview_fps(trial, tuning))
+    # Noise only ever slows a run, so the fastest of several names the best.
+    return max(list(PARAVIEW_TUNINGS) * TUNING_ROUNDS, key=lambda tuning: paraview_fps(trial, tuning))
 
 
 def measure(name: str, job: Job, tuning: str, repeats: int) -> None:

@@ -38,7 +38,7 @@ def make_view(pvtp: Path, light_kit: bool) -> Any:
 
 
 def save_png(window: Any, path: Path) -> None:
-    """Saves what is already drawn, with the fastest compression. SaveScreenshot is slower."""
+    """Saves what is already drawn, with the fastest compression."""
     grab = vtkWindowToImageFilter()
     grab.SetInput(window)
     grab.ShouldRerenderOff()

@@ -12,7 +12,10 @@ from shot import FPS, SIDE_PIXELS
 HERE = Path(__file__).resolve().parent
 FRUSTA = HERE.parents[1] / "build" / "bin" / "frusta"
 
-SOFTWARE_GL = {"LIBGL_ALWAYS_SOFTWARE": "1"}
+SOFTWARE_GL = {
+    "LIBGL_ALWAYS_SOFTWARE": "1",
+    "__EGL_VENDOR_LIBRARY_FILENAMES": "/usr/share/glvnd/egl_vendor.d/50_mesa.json",
+}
 # Open MPI's settings for many ranks on one machine.
 OPEN_MPI = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
