@@ -85,7 +85,7 @@ void add(const Coverage& coverage, const Values& residuals, std::uint32_t first,
 
 }  // namespace
 
-const Predictor median_depth_predictor{.subtract = subtract<guess_depth>, .add = add<guess_depth>};
-const Predictor median_color_predictor{.subtract = subtract<guess_color>, .add = add<guess_color>};
+Predictor median_depth_predictor() { return {.subtract = subtract<guess_depth>, .add = add<guess_depth>}; }
+Predictor median_color_predictor() { return {.subtract = subtract<guess_color>, .add = add<guess_color>}; }
 
 }  // namespace frusta::codec

@@ -14,13 +14,11 @@ namespace {
 
 bool predicts(Codec codec) { return codec == Codec::fast || codec == Codec::dense; }
 
-const Predictor& color_predictor(Codec codec) {
-  return codec == Codec::dense ? median_color_predictor : planar_predictor;
+Predictor color_predictor(Codec codec) {
+  return codec == Codec::dense ? median_color_predictor() : nearest_predictor();
 }
 
-const Predictor& depth_predictor(Codec codec) {
-  return codec == Codec::dense ? median_depth_predictor : planar_predictor;
-}
+Predictor depth_predictor(Codec codec) { return codec == Codec::dense ? median_depth_predictor() : planar_predictor(); }
 
 /// The first pixel is stored as it is, since its residual would be the longest of the tile.
 std::uint32_t write_first(PlaneFormat format, const Coverage& coverage, const Plane& plane, core::Bytes& out) {

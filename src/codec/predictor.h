@@ -14,12 +14,15 @@ struct Predictor {
 };
 
 /// Continues the plane through the pixels to the left, above and above left. A whole row is decoded at once.
-extern const Predictor planar_predictor;
+Predictor planar_predictor();
 
-/// Takes the median of that plane and the lines along the row and the column, which often steps around a crease.
-extern const Predictor median_depth_predictor;
+/// Repeats the pixel above, or else the one to the left. In a texture, slopes mislead more than they help.
+Predictor nearest_predictor();
+
+/// Takes the median of the plane and the lines along the row and the column, which often steps around a crease.
+Predictor median_depth_predictor();
 
 /// LOCO-I's edge detector on each channel (Weinberger, Seroussi and Sapiro).
-extern const Predictor median_color_predictor;
+Predictor median_color_predictor();
 
 }  // namespace frusta::codec

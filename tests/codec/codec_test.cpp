@@ -145,7 +145,7 @@ TEST(Size, PredictionBeatsZstdOnAShadedBall) {
   const std::vector<Tile> tiles = testing::ball_tiles(70);
   EXPECT_LT(bits_per_pixel(Codec::raw, tiles), 49);
   EXPECT_LT(bits_per_pixel(Codec::zstd, tiles), 46);
-  EXPECT_LT(bits_per_pixel(Codec::fast, tiles), bits_per_pixel(Codec::zstd, tiles) / 2);
+  EXPECT_LT(bits_per_pixel(Codec::fast, tiles), bits_per_pixel(Codec::zstd, tiles) / 1.4);
   EXPECT_LT(bits_per_pixel(Codec::dense, tiles), bits_per_pixel(Codec::fast, tiles));
 }
 

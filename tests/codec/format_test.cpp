@@ -104,18 +104,18 @@ std::uint32_t color_residual(std::uint32_t number, std::uint32_t alpha) {
   return red + green * 0x100 + (others - red) * 0x100;
 }
 
-void predict(const Tile& tile, const std::vector<int>& pixels, std::uint32_t anchor, const Numbers& residuals,
-             Plane& plane) {
+void predict(const Tile& tile, bool is_depth, const std::vector<int>& pixels, std::uint32_t anchor,
+             const Numbers& residuals, Plane& plane) {
   int row_start = pixels[0];
   for (std::size_t n = 0; n < pixels.size(); ++n) {
     const int i = pixels[n];
     if (i / 32 != row_start / 32) anchor = plane[std::exchange(row_start, i)];
     const auto has = [&](int left, int up) { return covers(tile, i % 32 - left, i / 32 - up); };
-    const std::uint32_t guess = has(1, 0) && has(0, 1) && has(1, 1) ? plane[i - 1] + plane[i - 32] - plane[i - 33]
-                                : has(0, 1) && has(0, 2)            ? 2 * plane[i - 32] - plane[i - 64]
-                                : has(0, 1)                         ? plane[i - 32]
-                                : has(1, 0)                         ? plane[i - 1]
-                                                                    : anchor;
+    std::uint32_t guess = anchor;
+    if (has(1, 0)) guess = plane[i - 1];
+    if (has(0, 1)) guess = plane[i - 32];
+    if (is_depth && has(0, 1) && has(0, 2)) guess = 2 * plane[i - 32] - plane[i - 64];
+    if (is_depth && has(1, 0) && has(0, 1) && has(1, 1)) guess = plane[i - 1] + plane[i - 32] - plane[i - 33];
     plane[i] = guess + residuals[n];
   }
 }
@@ -125,11 +125,11 @@ void read_fast_planes(BitReader& in, TileFormat format, const std::vector<int>& 
   Numbers residuals = read_numbers(in, pixels.size());
   const Numbers alpha = format.has_alpha ? read_numbers(in, pixels.size()) : Numbers(pixels.size());
   std::ranges::transform(residuals, alpha, residuals.begin(), color_residual);
-  predict(tile, pixels, first_color, residuals, tile.color);
+  predict(tile, false, pixels, first_color, residuals, tile.color);
 
   const std::uint32_t first_depth = in.read(8 * format.depth_bytes);
   std::ranges::transform(read_numbers(in, pixels.size()), residuals.begin(), unzigzag);
-  predict(tile, pixels, first_depth, residuals, tile.depth);
+  predict(tile, true, pixels, first_depth, residuals, tile.depth);
 }
 
 void expect_documented_format(Codec codec, TileFormat format, const Tile& tile) {

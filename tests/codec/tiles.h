@@ -26,12 +26,14 @@ inline core::Bytes encoded(codec::Codec codec, codec::TileFormat format, const c
   return bytes;
 }
 
-/// A pixel of a lit, striped ball. Its depth, of 24 bits, is affine within square facets.
+/// A pixel of a lit, striped ball. Its depth, of 24 bits, is affine within square facets that lie askew to the pixels.
 inline void shade_ball(double x, double y, double radius_px, codec::Tile& tile, int index) {
-  constexpr double facet_px = 6;
-  const double facet_x = (std::floor(x / facet_px) + 0.5) * facet_px;
-  const double facet_y = (std::floor(y / facet_px) + 0.5) * facet_px;
-  const double tangent = facet_x * (2 * x - facet_x) + facet_y * (2 * y - facet_y);
+  constexpr double facet_px = 10;
+  const double u = 0.96 * x + 0.28 * y;
+  const double v = 0.96 * y - 0.28 * x;
+  const double facet_u = (std::floor(u / facet_px) + 0.5) * facet_px;
+  const double facet_v = (std::floor(v / facet_px) + 0.5) * facet_px;
+  const double tangent = facet_u * (2 * u - facet_u) + facet_v * (2 * v - facet_v);
   tile.depth[index] =
       static_cast<std::uint32_t>(std::clamp(0.1 + 0.4 * tangent / (radius_px * radius_px), 0.0, 1.0) * 0xffffff);
   const double light = 0.65 + 0.25 * (x - y) / radius_px;

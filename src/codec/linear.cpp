@@ -3,7 +3,7 @@
 #include "codec/predictor.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "codec/planar.cpp"
+#define HWY_TARGET_INCLUDE "codec/linear.cpp"
 #include <hwy/foreach_target.h>
 
 #include "codec/lanes-inl.h"
@@ -26,15 +26,16 @@ struct Rules {
   std::uint32_t alone;
 };
 
+template <bool follows_slopes>
 HWY_INLINE Rules rules_of(const Coverage& coverage, int y) {
-  const std::uint32_t left = coverage[y] << 1;
+  const std::uint32_t left = coverage[y] & coverage[y] << 1;
   const std::uint32_t up = y >= 1 ? coverage[y - 1] : 0;
   const std::uint32_t two_up = y >= 2 ? coverage[y - 2] : 0;
-  const std::uint32_t planar = left & up & up << 1;
+  const std::uint32_t planar = follows_slopes ? left & up & up << 1 : 0;
   const std::uint32_t column = up & ~planar;
   return {.planar = planar,
           .column = column,
-          .slope = column & two_up,
+          .slope = follows_slopes ? column & two_up : 0,
           .linked = left & ~column,
           .alone = coverage[y] & ~left & ~up};
 }
@@ -55,6 +56,7 @@ HWY_INLINE Vec from_above(const Plane& plane, int x, int y, const Rules& rules, 
   const Vec slope = hn::Sub(up, hn::Load(d, row_of(plane, y - 2) + x));
   Vec guess = hn::IfThenElseZero(mask_of(rules.column >> x), up);
   if (rules.alone != 0) guess = hn::IfThenElse(mask_of(rules.alone >> x), all(*anchor), guess);
+  if (rules.slope == 0 && rules.planar == 0) return guess;
   guess = hn::IfThenElse(mask_of(rules.slope >> x), hn::Add(up, slope), guess);
   return hn::IfThenElse(mask_of(rules.planar >> x), hn::Sub(up, left_of(row_of(plane, y - 1), x)), guess);
 }
@@ -64,13 +66,14 @@ HWY_INLINE const std::uint32_t* anchor_in(const Coverage& coverage, const Plane&
   return row_of(plane, y) + std::countr_zero(coverage[y]);
 }
 
-void subtract_planar(const Coverage& coverage, const Plane& plane, std::uint32_t first, Values& residuals) {
+template <bool follows_slopes>
+void subtract_guesses(const Coverage& coverage, const Plane& plane, std::uint32_t first, Values& residuals) {
   std::uint32_t* next = residuals.items.data();
   const std::uint32_t* anchor = &first;
   for (int y = 0; y < tile_side; ++y) {
     const std::uint32_t covered = coverage[y];
     if (covered == 0) continue;
-    const Rules rules = rules_of(coverage, y);
+    const Rules rules = rules_of<follows_slopes>(coverage, y);
     const std::uint32_t* row = row_of(plane, y);
     for (int x = 0; x < tile_side; x += lanes()) {
       if (bits_at(covered, x) == 0) continue;
@@ -83,26 +86,30 @@ void subtract_planar(const Coverage& coverage, const Plane& plane, std::uint32_t
   residuals.count = next - residuals.items.data();
 }
 
-void add_planar(const Coverage& coverage, const Values& residuals, std::uint32_t first, PlaneFormat format,
-                Plane& plane) {
+template <bool follows_slopes>
+void add_guesses(const Coverage& coverage, const Values& residuals, std::uint32_t first, PlaneFormat format,
+                 Plane& plane) {
   const std::uint32_t* next = residuals.items.data();
   const std::uint32_t* anchor = &first;
   for (int y = 0; y < tile_side; ++y) {
     const std::uint32_t covered = coverage[y];
     if (covered == 0) continue;
-    const Rules rules = rules_of(coverage, y);
+    const Rules rules = rules_of<follows_slopes>(coverage, y);
     Vec pixels = all(0);
     for (int x = 0; x < tile_side; x += lanes()) {
       if (bits_at(covered, x) == 0) continue;
       const std::uint32_t linked = rules.linked >> x;
       const Vec carried = hn::IfThenElseZero(mask_of(linked & ~(linked + 1)), last_lane(pixels));
       const Vec steps = hn::Add(take(bits_at(covered, x), next), from_above(plane, x, y, rules, anchor));
-      pixels = hn::Add(running_sums(steps, linked), carried);
+      pixels = rules.linked == 0 ? steps : hn::Add(running_sums(steps, linked), carried);
       hn::Store(with_format(pixels, format), d, &plane[y * tile_side + x]);
     }
     anchor = anchor_in(coverage, plane, y);
   }
 }
+
+Predictor planar() { return {.subtract = subtract_guesses<true>, .add = add_guesses<true>}; }
+Predictor nearest() { return {.subtract = subtract_guesses<false>, .add = add_guesses<false>}; }
 
 }  // namespace
 }  // namespace frusta::codec::HWY_NAMESPACE
@@ -111,15 +118,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace frusta::codec {
 
-HWY_EXPORT(subtract_planar);
-HWY_EXPORT(add_planar);
+HWY_EXPORT(planar);
+HWY_EXPORT(nearest);
 
-const Predictor planar_predictor{
-    .subtract = [](const Coverage& coverage, const Plane& plane, std::uint32_t first,
-                   Values& residuals) { HWY_DYNAMIC_DISPATCH(subtract_planar)(coverage, plane, first, residuals); },
-    .add = [](const Coverage& coverage, const Values& residuals, std::uint32_t first, PlaneFormat format,
-              Plane& plane) { HWY_DYNAMIC_DISPATCH(add_planar)(coverage, residuals, first, format, plane); },
-};
+Predictor planar_predictor() { return HWY_DYNAMIC_DISPATCH(planar)(); }
+
+Predictor nearest_predictor() { return HWY_DYNAMIC_DISPATCH(nearest)(); }
 
 }  // namespace frusta::codec
 #endif
