@@ -10,6 +10,9 @@
 
 #include "loading.h"
 
+/// For LeakSanitizer: Assimp leaks when it reads morph animations, and when it fails to parse an FBX file.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libassimp"; }
+
 namespace frusta::model {
 namespace {
 
