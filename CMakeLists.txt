@@ -11,8 +11,11 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 # Each library uses only those before it.
-foreach(library core geometry image light codec layer model scene render video record report)
-  add_subdirectory(src/${library})
+foreach(library core geometry image light codec layer model scene avatar render video protocol net server client record report
+                loadgen)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${library}/CMakeLists.txt)
+    add_subdirectory(src/${library})
+  endif()
 endforeach()
 add_subdirectory(cluster)
 

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "record/step.h"
+
 namespace frusta::record {
 
 enum class Stage : std::uint8_t {
@@ -94,6 +96,7 @@ struct RunInfo {
   /// From the program's start to the first tick, and from there to the last frame written.
   double startup_s = 0;
   double run_s = 0;
+  LoadTest load_test;
 
   bool operator==(const RunInfo&) const = default;
 };

@@ -1,6 +1,6 @@
 #include "render/surface.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <string>

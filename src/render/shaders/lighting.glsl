@@ -44,7 +44,7 @@ struct Microfacets {
   float map_scale;
 };
 
-vec3 shade(vec3 base, float metallic, Microfacets facets, vec3 normal, vec3 to_eye) {
+vec3 shade(vec3 base, float metallic, Microfacets facets, vec3 normal, vec3 to_eye, float openness) {
   float cosine = clamp(dot(normal, to_eye), 0.0, 1.0);
   float mirror = min(cubic(facets.mirror_fit, 1.0 - cosine), 1.0);
   float grazing = max(cubic(facets.grazing_fit, 1.0 - cosine), 0.0);
@@ -63,6 +63,11 @@ vec3 shade(vec3 base, float metallic, Microfacets facets, vec3 normal, vec3 to_e
   vec3 bounced = (base * (20.0 / 21.0) + 1.0 / 21.0) * (1.0 - mirror);
   glossy = mix(glossy, once, metallic);
   matte = mix(matte, once * bounced / (1.0 - bounced), metallic);
+#endif
+#ifdef OCCLUSION_UV
+  // A narrow lobe escapes more easily than diffuse light (Lagarde and de Rousiers, 2014).
+  glossy *= clamp(pow(cosine + openness, exp2(-16.0 * facets.roughness - 1.0)) - 1.0 + openness, 0.0, 1.0);
+  matte *= openness;
 #endif
   return glossy * glossy_light(lobe, facets.roughness, facets.map_scale) + matte * diffuse_light(normal);
 }

@@ -99,10 +99,11 @@ vec3 radiance_of(vec3 base) {
   facets.mirror_fit = MIRROR_FIT * powers_of(facets.roughness);
   facets.grazing_fit = GRAZING_FIT * powers_of(facets.roughness);
 #endif
-  vec3 radiance = shade(base, metallic, facets, surface_normal(), -unit(v_position));
+  float openness = 1.0;
 #ifdef OCCLUSION_UV
-  radiance *= mix(1.0, texture(occlusion_map, OCCLUSION_UV).r, OCCLUSION_STRENGTH);
+  openness = clamp(mix(1.0, texture(occlusion_map, OCCLUSION_UV).r, OCCLUSION_STRENGTH), 0.0, 1.0);
 #endif
+  vec3 radiance = shade(base, metallic, facets, surface_normal(), -unit(v_position), openness);
 #if defined(EMISSIVE_UV)
   radiance += EMISSIVE * texture(emissive_map, EMISSIVE_UV).rgb;
 #elif defined(GLOWS)

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/bytes.h"
+#include "geometry/view.h"
+#include "protocol/timing.h"
+#include "video/stream.h"
+
+namespace frusta::server {
+
+/// Never used twice.
+using ClientId = std::uint32_t;
+
+struct Settings {
+  /// Any but a loopback address means TLS, unless `behind_proxy`.
+  std::string host = "127.0.0.1";
+  /// 0 takes a free one.
+  int port = 0;
+  /// Empty for a random one.
+  std::string token;
+  /// PEM files. Without them a certificate is generated.
+  std::filesystem::path certificate;
+  std::filesystem::path private_key;
+  bool behind_proxy = false;
+  int max_clients = 1024;
+  double max_fps = 60;
+  double max_bits_per_s = 40e6;
+};
+
+/// How clients reach a server. The URLs hold the token, so they stay out of logs.
+struct Address {
+  std::string host;
+  int port = 0;
+  std::string url;
+  std::string websocket_url;
+  /// SHA-256 of the certificate, in hexadecimal; empty without TLS.
+  std::string fingerprint;
+};
+
+/// Where a client starts.
+struct Spawn {
+  glm::dvec3 position{0};
+  glm::dquat orientation{1, 0, 0, 0};
+  double fov_y_degrees = 60;
+  double walk_m_per_s = 1.4;
+};
+
+/// A client has the token and has said hello. It waits for welcome().
+struct Joined {
+  ClientId client;
+  std::string name;
+};
+/// Its pose has changed.
+struct Moved {
+  ClientId client;
+  glm::dvec3 position;
+  glm::dquat orientation;
+};
+/// It has sent a whole file, and sends no other until answer_upload().
+struct Uploaded {
+  ClientId client;
+  core::Bytes file;
+};
+struct Left {
+  ClientId client;
+};
+/// take_requests() has something new.
+struct Due {};
+using Event = std::variant<Joined, Moved, Uploaded, Left, Due>;
+
+/// One frame to make. It is plain, so that it can travel to another rank and back.
+struct Request {
+  ClientId client = 0;
+  /// The newest pose, at the size that the link allows. Near and far are left to the caller.
+  geometry::View view;
+  video::StreamSettings stream;
+  std::uint32_t pose_number = 0;
+  /// Since the pose arrived.
+  float waited_ms = 0;
+};
+
+/// Serves the viewer and its streams. It decides when each client gets a frame and at what size and bit rate, and knows
+/// nothing of how frames are made. Every function is safe from any thread, never blocks, and ignores a client that left.
+class Server {
+ public:
+  /// `on_event` is called on the server's thread, and must not block. Throws if it cannot listen.
+  Server(const Settings& settings, std::function<void(Event)> on_event);
+  /// Tells the clients that it is closing.
+  ~Server();
+
+  const Address& address() const;
+
+  void welcome(ClientId client, const Spawn& spawn);
+  /// An empty `error` says that the avatar is shown.
+  void answer_upload(ClientId client, const std::string& error);
+
+  /// The scene has changed in the client's view, so it needs a frame even if its pose stays.
+  void invalidate(ClientId client);
+
+  /// Of the clients that `wanted` accepts, up to `most` that need a frame and may have one now, those that have waited
+  /// longest first. Each counts against its client's window from here on.
+  std::vector<Request> take_requests(const std::function<bool(ClientId)>& wanted, std::size_t most);
+
+  /// Every request is answered once, each client's in their order.
+  void deliver(const Request& request, video::CodedFrame frame, const protocol::Timing& timing);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace frusta::server

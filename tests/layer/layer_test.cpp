@@ -1,0 +1,161 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <random>
+
+#include "image/srgb.h"
+#include "layer/merge.h"
+#include "layer/pack.h"
+#include "layer/resolve.h"
+
+namespace frusta::layer {
+namespace {
+
+using image::Rgba;
+
+const geometry::View view{.size = {75, 50}, .near_m = 1};
+constexpr std::array encodings{Encoding::float32_reversed, Encoding::fixed24, Encoding::float32, Encoding::fixed16};
+
+struct Drawn {
+  Sheet sheet;
+  std::vector<Texel> texels;
+
+  core::Bytes packed(Encoding encoding = {}, codec::Codec codec = {}) const {
+    Sheet whole = sheet;
+    whole.texels = texels;
+    core::Bytes layer;
+    pack(whole, encoding, codec, layer);
+    return layer;
+  }
+};
+
+Drawn flat(std::uint16_t source, Rgba color, float depth, std::uint32_t samples = 15) {
+  const geometry::Rect rect{0, 0, view.size.width, view.size.height};
+  return {{.source = source, .blended = image::channel(color, 3) < 255, .rect = rect},
+          std::vector(rect.area(), texel_of(color, samples, depth))};
+}
+
+/// Depths come from a few steps, some within a tie of each other, so that ties and chains of them are common.
+Drawn random_sheet(std::uint16_t source, std::mt19937& random) {
+  const bool blended = random() % 4 == 0;
+  const bool solid = random() % 3 == 0;
+  const int x = random() % 2 * (random() % 40);
+  const int y = random() % 2 * (random() % 30);
+  Drawn drawn{
+      {.source = source, .blended = blended, .rect = {x, y, 35, 20 + (y == 0 ? 15 : 0)}, .range = {0.6F, 0.1F}}};
+  const float base = 0.2F + 0.1F * (random() % 3);
+  for (std::size_t i = 0; i < drawn.sheet.rect.area(); ++i) {
+    const std::uint32_t samples = solid ? 15 : random() % 16;
+    const Rgba color = (random() & 0xFFFFFF) | (blended ? 1 + random() % 254 : 255) << 24;
+    drawn.texels.push_back(samples == 0 ? Texel{} : texel_of(color, samples, base * (1 + random() % 4 * 0x1.8p-19F)));
+  }
+  return drawn;
+}
+
+Frame resolved(const std::vector<core::Bytes>& layers, const light::Settings& light = {.background = glm::vec3(0)}) {
+  core::Pool pool(1);
+  return resolve(sorted_patches(layers), view, light::Backdrop(light), Planes::color_and_distance, pool);
+}
+
+TEST(Depth, ComesBackWithinAStepAndKeepsItsOrder) {
+  const std::array tolerances{0.0, 0x1p-23, 0x1p-23, 0x1p-17};
+  for (std::size_t e = 0; e < encodings.size(); ++e) {
+    with_encoding(encodings[e], {0.75F, 0.25F}, [&](auto coder) {
+      float last = 0;
+      for (int i = 0; i <= 1000; ++i) {
+        const float depth = 0.25F + i / 2000.0F;
+        const float back = coder.depth(coder.code(depth));
+        EXPECT_NEAR(back, depth, tolerances[e]);
+        EXPECT_GT(back, last);
+        EXPECT_EQ(std::uint64_t{coder.code(depth)} >> (8 * coder.bytes), 0U);
+        last = back;
+      }
+    });
+  }
+}
+
+TEST(Depth, PublishedEncodingsRunFromNearToFar) {
+  constexpr DepthRange range{0.5F, 0.25F};
+  EXPECT_EQ(Fixed<24>(range).code(0.5F), 0U);
+  EXPECT_EQ(Fixed<24>(range).code(0.25F), 0xFFFFFFU);
+  EXPECT_EQ(Fixed<16>(range).code(0.1F), 0xFFFFU);
+  EXPECT_EQ(ProjectedFloat(range).code(0.25F), std::bit_cast<std::uint32_t>(1.0F));
+  EXPECT_EQ(ProjectedFloat(range).code(0.375F), 0U);
+}
+
+TEST(Resolve, GivesEachSampleToTheNearest) {
+  const Frame frame = resolved({flat(0, image::rgba(200, 0, 0), 0.25F, 0b0111).packed(),
+                                flat(1, image::rgba(0, 200, 0), 0.5F, 0b0001).packed()});
+  EXPECT_EQ(frame.color.at(74, 49), image::rgba(100, 50, 0));
+  EXPECT_EQ(frame.distance.at(74, 49), 2);
+}
+
+TEST(Resolve, GivesATieToTheFirstSource) {
+  const core::Bytes first = flat(3, image::rgba(1, 1, 1), 0.5F).packed();
+  EXPECT_EQ(resolved({flat(4, image::rgba(2, 2, 2), 0.5F + 0x1p-20F).packed(), first}).color.at(0, 0),
+            image::rgba(1, 1, 1));
+  EXPECT_EQ(resolved({flat(4, image::rgba(2, 2, 2), 0.5F + 0x1p-18F).packed(), first}).color.at(0, 0),
+            image::rgba(2, 2, 2));
+}
+
+TEST(Resolve, BlendsFromFarToNearInLinearLight) {
+  const Rgba color =
+      resolved({flat(0, image::rgba(255, 0, 0, 51), 0.5F).packed(), flat(1, image::rgba(0, 255, 0, 102), 0.4F).packed(),
+                flat(2, image::rgba(0, 0, 255), 0.3F).packed(),
+                flat(3, image::rgba(255, 255, 255, 200), 0.2F).packed()})
+          .color.at(40, 40);
+  const std::array linear{0.2F, 0.8F * 0.4F, 0.8F * 0.6F};
+  for (int c = 0; c < 3; ++c) EXPECT_NEAR(image::channel(color, c), 255 * image::srgb_from_linear(linear[c]), 0.6);
+}
+
+TEST(Resolve, LeavesColorStraightOverNothing) {
+  const light::Settings transparent{.background = light::Transparent{}};
+  EXPECT_EQ(resolved({flat(0, image::rgba(200, 100, 7), 0.5F, 0b0100).packed()}, transparent).color.at(1, 1),
+            image::rgba(200, 100, 7, 64));
+  EXPECT_EQ(resolved({flat(0, image::rgba(200, 100, 7, 80), 0.5F).packed()}, transparent).color.at(1, 1),
+            image::rgba(200, 100, 7, 80));
+}
+
+TEST(Resolve, RefusesAPatchOutsideTheViewAndACutLayer) {
+  Drawn outside = flat(0, image::rgba(1, 1, 1), 0.5F);
+  outside.sheet.rect.x = 64;
+  EXPECT_THROW(resolved({outside.packed()}), core::Error);
+  core::Bytes cut = flat(0, image::rgba(1, 1, 1), 0.5F).packed();
+  cut.pop_back();
+  EXPECT_THROW(resolved({cut}), core::Error);
+}
+
+TEST(Merge, ForwardsWhatIsAloneAndDropsWhatIsHidden) {
+  const core::Bytes front = flat(1, image::rgba(1, 1, 1), 0.5F).packed();
+  EXPECT_EQ(merge(std::vector{front}), front);
+  EXPECT_EQ(merge(std::vector{flat(0, image::rgba(2, 2, 2), 0.25F).packed(), front}), front);
+}
+
+TEST(Merge, NoTreeOrderOrCodecChangesThePicture) {
+  std::mt19937 random(7);
+  for (int trial = 0; trial < 24; ++trial) {
+    const Encoding encoding = encodings[trial % 2 == 0 ? 0 : trial / 2 % 4];
+    const light::Settings light = trial % 3 == 0 ? light::Settings{.background = light::Transparent{}}
+                                                 : light::Settings{.background = glm::vec3(0.5)};
+    std::vector<core::Bytes> plain;
+    std::vector<core::Bytes> layers;
+    for (std::uint16_t source = 0; source < 9; ++source) {
+      const Drawn drawn = random_sheet(source, random);
+      plain.push_back(drawn.packed(encoding));
+      layers.push_back(drawn.packed(encoding, static_cast<codec::Codec>(random() % 4)));
+    }
+    while (layers.size() > 1) {
+      std::ranges::shuffle(layers, random);
+      const std::size_t kept = layers.size() - std::min<std::size_t>(2 + random() % 3, layers.size());
+      core::Bytes merged = merge(std::span(layers).subspan(kept));
+      layers.resize(kept);
+      layers.push_back(std::move(merged));
+    }
+    const Frame expected = resolved(plain, light);
+    const Frame frame = resolved(layers, light);
+    ASSERT_TRUE(frame.color == expected.color && frame.distance == expected.distance) << "trial " << trial;
+  }
+}
+
+}  // namespace
+}  // namespace frusta::layer

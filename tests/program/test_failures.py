@@ -1,0 +1,129 @@
+"""Whatever goes wrong, there is one message, the right status, and no half-written result."""
+
+import os
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+SPHERES = "[[model]]\nshape = 'sphere'\ngrid = [3, 1]\n"
+TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
+
+
+def the_error(done, status):
+    errors = [line for line in done.stderr.splitlines() if line.startswith("frusta: error: ")]
+    assert (done.returncode, len(errors), done.stdout) == (status, 1, ""), done.stderr
+    return errors[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "contents"),
+    [
+        ("missing.glb", None),
+        ("cut.glb", "glTF\2\0\0\0\0\1\0\0"),
+        ("noise.gltf", "{]"),
+        ("index.obj", TRIANGLE + "f 1 2 9\n"),
+        ("nan.obj", TRIANGLE.replace("1 0 0", "nan 0 0")),
+        ("cycle.gltf", '{"asset":{"version":"2.0"},"nodes":[{"children":[1]},{"children":[0]}]}'),
+        ("needs.gltf", '{"asset":{"version":"2.0"},"extensionsRequired":["EXT_other"]}'),
+    ],
+)
+def test_a_bad_model_on_several_ranks_is_named_once(frusta, tmp_path, name, contents):
+    if contents is not None:
+        (tmp_path / name).write_text(contents)
+    scene = frusta.scene(SPHERES + f"[[model]]\nfile = '{name}'\ngrid = [2, 1]")
+    done = frusta.run("render", scene, "-o", tmp_path / "out", "-n", 7, "--json")
+    assert name in the_error(done, 2)
+    assert len(done.stderr.splitlines()) == 1
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--size", "99999x5"], "16384"),
+        (["--size", "big"], "--size"),
+        (["--fps", "nan"], "--fps"),
+        (["--fan-in", 1], "--fan-in"),
+        (["--codec", "lz4"], "dense"),
+        (["--vidoe"], "did you mean --video"),
+        (["--ranks", "content=3,merge=2", "-n", 4], "--ranks"),
+    ],
+)
+def test_a_bad_option_is_named(frusta, tmp_path, arguments, words):
+    assert words in the_error(frusta.run("render", frusta.scene(SPHERES), "-o", tmp_path / "out", *arguments), 2)
+
+
+def test_results_are_replaced_only_by_force_and_by_a_job_that_loads(frusta, tmp_path):
+    results = frusta.render(SPHERES, "--size", "32x32", "--frames", 3)
+    (results.folder / "frame_notes.png").write_text("mine")
+    again = ("-o", results.folder, "--size", "16x16")
+    assert "--force" in the_error(frusta.run("render", frusta.scene(SPHERES), *again), 2)
+    (tmp_path / "bad.glb").write_text("bad")
+    the_error(frusta.run("render", tmp_path / "bad.glb", *again, "--force"), 2)
+    assert results.picture(2).shape == (32, 32, 3)
+
+    assert frusta.run("render", frusta.scene(SPHERES), *again, "--force").returncode == 0
+    assert sorted(path.name for path in results.folder.glob("frame_*")) == ["frame_00000.png", "frame_notes.png"]
+
+
+@pytest.mark.parametrize("output", [[], ["--video", "--no-frames"]])
+def test_a_write_that_fails_leaves_nothing_half_written(frusta, tmp_path, output):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    arguments = ("-o", tmp_path / "out", "--orbit", 2, *output)
+    done = frusta.run("render", frusta.scene(SPHERES), *arguments, preexec_fn=limit_files)
+    assert str(tmp_path / "out") in the_error(done, 1)
+    assert not list((tmp_path / "out").iterdir())
+
+
+def test_names_as_people_type_them_change_nothing(frusta, tmp_path):
+    (tmp_path / "plain.obj").write_text(TRIANGLE)
+    (tmp_path / "mes modèles").mkdir()
+    (tmp_path / "mes modèles/l'été $HOME.OBJ").write_text("\ufeff" + TRIANGLE, newline="\r\n")
+    odd = tmp_path / "mes modèles/scène 1.toml"
+    odd.write_text('\ufeff[[model]]\nfile = "l\'été $HOME.OBJ"\nscale = 1\n', newline="\r\n")
+    plain = frusta.render("[[model]]\nfile = 'plain.obj'\nscale = 1.0", "--size", "64x64")
+    assert frusta.render(odd, "--size", "64x64", "-n", 2).frames() == plain.frames()
+
+
+def test_a_missing_egl_device_or_launcher_is_named_with_its_remedy(frusta, tmp_path):
+    no_egl = os.environ | {"__EGL_VENDOR_LIBRARY_FILENAMES": str(tmp_path / "none.json")}
+    no_mpi = os.environ | {"FRUSTA_MPIEXEC": str(tmp_path / "none")}
+    for environment, remedy in [(no_egl, "libegl-mesa0"), (no_mpi, "openmpi-bin")]:
+        done = frusta.run("render", frusta.scene(SPHERES), "-o", tmp_path / "out", "-n", 3, env=environment)
+        assert remedy in the_error(done, 1)
+        doctor = frusta.run("doctor", env=environment)
+        assert (doctor.returncode, remedy in doctor.stdout) == (1, True)
+
+
+def children_of(pid):
+    return [int(child) for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()]
+
+
+@pytest.mark.parametrize(
+    ("victim", "signal_number", "words"),
+    [("command", signal.SIGINT, "interrupted after"), ("rank", signal.SIGKILL, "unexpectedly"), ("rank", signal.SIGSTOP, "rank 2 on")],
+)
+def test_a_job_that_is_stopped_ends_whole(frusta, tmp_path, victim, signal_number, words):
+    out = tmp_path / "out"
+    command = [frusta.program, "render", frusta.scene(SPHERES), "-o", out, "-n", "4", "--size", "64x64", "--video"]
+    command += ["--frames", "10000000", "--timeout", "3"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as job:
+        while not (out / "frame_00003.png").exists():
+            assert job.poll() is None
+            time.sleep(0.02)
+        ranks = children_of(children_of(job.pid)[0])
+        (rank_2,) = [pid for pid in ranks if b"OMPI_COMM_WORLD_RANK=2\0" in Path(f"/proc/{pid}/environ").read_bytes()]
+        os.kill(job.pid if victim == "command" else rank_2, signal_number)
+        output = job.communicate(timeout=60)
+
+    assert words in the_error(subprocess.CompletedProcess(command, job.returncode, *output), 1)
+    assert not (out / "video.mp4").exists()
+    Image.open(max(out.glob("frame_*.png"))).load()
+    assert all(not Path(f"/proc/{pid}/exe").exists() for pid in ranks)
