@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <stop_token>
+#include <string>
+
+#include "loadgen/samples.h"
+#include "loadgen/settings.h"
+
+namespace frusta::loadgen {
+
+/// Runs `count` of a step's `total` clients, from `first_client` on, and blocks until they have left. The generator of
+/// client 0 runs the stalled ones too. `url` is either of a server's two, with the token.
+///
+/// Once the clients have joined it calls `await_others`, in which generators can wait for each other while their
+/// clients go on; the window starts when that returns. A stop cuts the window short.
+///
+/// Throws, without the token in the message, if no client is let in (an InputError for a bad URL, token or avatar).
+Samples run_clients(const std::string& url, const Settings& settings, std::uint32_t first_client, std::uint32_t count,
+                    std::uint32_t total, const std::stop_token& stop, const std::function<void()>& await_others = {});
+
+}  // namespace frusta::loadgen
