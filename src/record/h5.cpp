@@ -63,6 +63,12 @@ Handle create_group(hid_t parent, const char* name) {
   return Handle(H5Gcreate2(parent, name, H5P_DEFAULT, creation, H5P_DEFAULT));
 }
 
+Handle bool_type() {
+  Handle type(H5Tenum_create(H5T_NATIVE_INT8));
+  for (const std::int8_t value : {0, 1}) check(H5Tenum_insert(type, value == 0 ? "FALSE" : "TRUE", &value));
+  return type;
+}
+
 std::string take_text(const char* text) {
   if (text == nullptr) return {};
   std::string copy = text;
@@ -94,6 +100,13 @@ std::vector<std::string> attribute_names(hid_t group) {
     return 0;
   };
   check(H5Aiterate2(group, H5_INDEX_CRT_ORDER, H5_ITER_INC, nullptr, add, &names));
+  return names;
+}
+
+std::vector<std::string> column_names(hid_t parent, const char* name) {
+  const Handle type(H5Dget_type(Handle(H5Dopen2(parent, name, H5P_DEFAULT))));
+  std::vector<std::string> names(check(H5Tget_nmembers(type)));
+  for (unsigned i = 0; i < names.size(); ++i) names[i] = take_text(H5Tget_member_name(type, i));
   return names;
 }
 

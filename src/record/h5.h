@@ -54,11 +54,18 @@ Handle open_file(const std::filesystem::path& path);
 /// A group whose attributes keep their order.
 Handle create_group(hid_t parent, const char* name);
 
+/// The enumeration that h5py reads as bool.
+Handle bool_type();
+
 /// `const char*` is UTF-8 of any length.
 template <class T>
 Handle type_of() {
   if constexpr (std::same_as<T, double>) {
     return Handle(H5Tcopy(H5T_NATIVE_DOUBLE));
+  } else if constexpr (std::same_as<T, bool>) {
+    return bool_type();
+  } else if constexpr (std::same_as<T, std::int32_t>) {
+    return Handle(H5Tcopy(H5T_NATIVE_INT32));
   } else if constexpr (std::same_as<T, std::uint32_t>) {
     return Handle(H5Tcopy(H5T_NATIVE_UINT32));
   } else if constexpr (std::same_as<T, std::uint64_t>) {
@@ -70,13 +77,6 @@ Handle type_of() {
     check(H5Tset_cset(text, H5T_CSET_UTF8));
     return text;
   }
-}
-
-/// Adds `field`, which lies somewhere inside `record`, to the compound type of such records.
-template <class Record, class T>
-void add_column(hid_t compound, const std::string& name, const Record& record, const T& field) {
-  const std::size_t offset = reinterpret_cast<const char*>(&field) - reinterpret_cast<const char*>(&record);
-  check(H5Tinsert(compound, name.c_str(), offset, type_of<T>()));
 }
 
 /// Copies a string that HDF5 allocated while reading, and frees it.
@@ -101,6 +101,9 @@ void read_attribute(hid_t owner, const char* name, std::string& value);
 
 /// In the order in which they were written, for a group from create_group().
 std::vector<std::string> attribute_names(hid_t group);
+
+/// Of the table with this name, in order.
+std::vector<std::string> column_names(hid_t parent, const char* name);
 
 /// A list of records that grows at its end, compressed in chunks.
 class Table {

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
+#include "record/columns.h"
 #include "record/h5.h"
 #include "record/origin.h"
-#include "record/run.h"
 
 /// The names and types in run.h5, for both its writer and its reader. docs/results.md describes them.
 namespace frusta::record::layout {
@@ -17,6 +17,9 @@ inline constexpr const char* machine_group = "machine";
 inline constexpr const char* settings_group = "settings";
 inline constexpr const char* ranks_table = "ranks";
 inline constexpr const char* ticks_table = "ticks";
+/// Only load tests have this group, and the table in it.
+inline constexpr const char* load_test_group = "load_test";
+inline constexpr const char* steps_table = "steps";
 
 /// Calls `visit(owner, name, field)` for each attribute of the file and of its machine group.
 void for_each_attribute(hid_t file, hid_t machine, auto& info, auto& origin, auto visit) {
@@ -34,39 +37,40 @@ void for_each_attribute(hid_t file, hid_t machine, auto& info, auto& origin, aut
   visit(machine, "memory_bytes", origin.machine.memory_bytes);
 }
 
-/// RankInfo as HDF5 takes and gives it.
-struct RankRow {
-  const char* host = nullptr;
-  const char* roles = nullptr;
-  const char* renderer = nullptr;
-  std::uint64_t models = 0;
-  std::uint64_t triangles = 0;
-  std::uint64_t peak_memory_bytes = 0;
-};
-
-inline h5::Handle rank_type() {
-  const RankRow row;
-  h5::Handle type(H5Tcreate(H5T_COMPOUND, sizeof row));
-  h5::add_column(type, "host", row, row.host);
-  h5::add_column(type, "roles", row, row.roles);
-  h5::add_column(type, "renderer", row, row.renderer);
-  h5::add_column(type, "models", row, row.models);
-  h5::add_column(type, "triangles", row, row.triangles);
-  h5::add_column(type, "peak_memory_bytes", row, row.peak_memory_bytes);
-  return type;
+/// Calls `visit(name, field)` for each attribute of the load test's group.
+void for_each_attribute(MaybeConst<LoadTest> auto& test, auto visit) {
+  visit("target_fps", test.target_fps);
+  visit("max_latency_ms", test.max_latency_ms);
+  visit("min_mbit_per_s", test.min_mbit_per_s);
+  visit("capacity", test.capacity);
+  visit("bottleneck", test.bottleneck);
+  visit("bottleneck_rank", test.bottleneck_rank);
 }
 
+/// Rows of ticks are many, so HDF5 takes and gives them as they lie in memory.
 inline h5::Handle tick_type() {
   const Row row;
   h5::Handle type(H5Tcreate(H5T_COMPOUND, sizeof row));
-  h5::add_column(type, "tick", row, row.tick);
-  h5::add_column(type, "rank", row, row.rank);
-  for (std::size_t stage = 0; stage < stage_count; ++stage) {
-    const std::string name(names(Stage{})[stage]);
-    h5::add_column(type, name + "_begin_s", row, row.stages[stage].begin_s);
-    h5::add_column(type, name + "_wall_s", row, row.stages[stage].wall_s);
-    h5::add_column(type, name + "_bytes", row, row.stages[stage].bytes);
-  }
+  for_each_column(row, [&]<class T>(const char* name, const T& field) {
+    const std::size_t offset = reinterpret_cast<const char*>(&field) - reinterpret_cast<const char*>(&row);
+    h5::check(H5Tinsert(type, name, offset, h5::type_of<T>()));
+  });
+  return type;
+}
+
+/// Other rows go through a buffer that has one of these for each field, with no gaps.
+template <class Field>
+using Cell = std::conditional_t<std::same_as<Field, std::string>, const char*, Field>;
+
+h5::Handle cells_type(const auto& row) {
+  std::size_t size = 0;
+  for_each_column(row, [&]<class T>(const char*, const T&) { size += sizeof(Cell<T>); });
+  h5::Handle type(H5Tcreate(H5T_COMPOUND, size));
+  std::size_t offset = 0;
+  for_each_column(row, [&]<class T>(const char* name, const T&) {
+    h5::check(H5Tinsert(type, name, offset, h5::type_of<Cell<T>>()));
+    offset += sizeof(Cell<T>);
+  });
   return type;
 }
 

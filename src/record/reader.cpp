@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/bytes.h"
 #include "record/layout.h"
 
 namespace frusta::record {
@@ -40,19 +41,53 @@ void read_attributes(hid_t file, RunInfo& info, Origin& origin) {
   }
 }
 
-std::vector<RankInfo> read_ranks(hid_t file) {
-  const h5::Table table = h5::Table::open(file, layout::ranks_table, layout::rank_type());
-  if (table.size() > max_ranks) throw h5::Failure("it has {} ranks; the limit is {}", table.size(), max_ranks);
-  std::vector<layout::RankRow> rows(table.size());
-  table.read(0, rows.size(), rows.data());
+/// Reads the columns that `blank` has.
+template <class Record>
+std::vector<Record> read_table(hid_t parent, const char* name, const Record& blank, std::size_t max_rows) {
+  h5::Handle type = layout::cells_type(blank);
+  const std::size_t row_bytes = H5Tget_size(type);
+  const h5::Table table = h5::Table::open(parent, name, std::move(type));
+  if (table.size() > max_rows) throw h5::Failure("it has {} {}; the limit is {}", table.size(), name, max_rows);
+  std::vector<std::uint8_t> bytes(table.size() * row_bytes);
+  table.read(0, table.size(), bytes.data());
 
-  std::vector<RankInfo> ranks;
-  ranks.reserve(rows.size());
-  for (const layout::RankRow& row : rows) {
-    ranks.push_back({h5::take_text(row.host), h5::take_text(row.roles), h5::take_text(row.renderer),
-                     static_cast<std::uint32_t>(row.models), row.triangles, row.peak_memory_bytes});
+  core::ByteReader cells(bytes);
+  std::vector<Record> rows(table.size(), blank);
+  for (Record& row : rows) {
+    for_each_column(row, [&]<class T>(const char*, T& field) {
+      if constexpr (std::same_as<T, std::string>) {
+        field = h5::take_text(cells.read<const char*>());
+      } else if constexpr (std::same_as<T, bool>) {
+        field = cells.read<std::uint8_t>() != 0;
+      } else {
+        field = cells.read<T>();
+      }
+    });
   }
-  return ranks;
+  return rows;
+}
+
+std::vector<std::string> read_stages(hid_t load_test) {
+  std::vector<std::string> stages;
+  for (const std::string& column : h5::column_names(load_test, layout::steps_table)) {
+    if (column.ends_with(stage_column_suffix))
+      stages.emplace_back(column, 0, column.size() - stage_column_suffix.size());
+  }
+  if (stages.size() > max_step_stages) {
+    throw h5::Failure("its steps have {} stages; the limit is {}", stages.size(), max_step_stages);
+  }
+  return stages;
+}
+
+LoadTest read_load_test(hid_t file) {
+  LoadTest test;
+  if (h5::check(H5Lexists(file, layout::load_test_group, H5P_DEFAULT)) == 0) return test;
+  const h5::Handle group(H5Gopen2(file, layout::load_test_group, H5P_DEFAULT));
+  layout::for_each_attribute(test, [&](const char* name, auto& field) { h5::read_attribute(group, name, field); });
+  test.steps = read_table(group, layout::steps_table, with_stages({}, read_stages(group)), max_steps);
+  for (Step& step : test.steps)
+    std::erase_if(step.stage_ms, [](const auto& stage) { return std::isnan(stage.second); });
+  return test;
 }
 
 void check_row(const Row& row, std::size_t rank_count) {
@@ -70,16 +105,17 @@ struct Reader::State {
   std::filesystem::path path;
   h5::Handle file = open_known_version(path);
   h5::Table ticks = h5::Table::open(file, layout::ticks_table, layout::tick_type());
+  std::size_t row_count = ticks.size();
   RunInfo info;
   Origin origin;
 
   explicit State(std::filesystem::path run_file) : path(std::move(run_file)) {
     read_attributes(file, info, origin);
-    info.ranks = read_ranks(file);
+    info.ranks = read_table(file, layout::ranks_table, RankInfo{}, max_ranks);
+    info.load_test = read_load_test(file);
   }
 
   void for_each_row(const std::function<void(const Row&)>& visit) const {
-    const std::size_t row_count = ticks.size();
     std::vector<Row> rows;
     for (std::size_t first = 0; first < row_count; first += rows.size()) {
       rows.resize(std::min(h5::Table::chunk_rows, row_count - first));
@@ -100,6 +136,8 @@ Reader::~Reader() = default;
 const RunInfo& Reader::info() const { return state_->info; }
 
 const Origin& Reader::origin() const { return state_->origin; }
+
+std::size_t Reader::row_count() const { return state_->row_count; }
 
 void Reader::for_each_row(const std::function<void(const Row&)>& visit) const {
   reading(state_->path, [&] { state_->for_each_row(visit); });

@@ -18,14 +18,32 @@ auto writing(const std::filesystem::path& path, auto action) {
   }
 }
 
-void write_ranks(hid_t file, std::span<const RankInfo> ranks) {
-  std::vector<layout::RankRow> rows;
-  rows.reserve(ranks.size());
-  for (const RankInfo& rank : ranks) {
-    rows.push_back({rank.host.c_str(), rank.roles.c_str(), rank.renderer.c_str(), rank.models, rank.triangles,
-                    rank.peak_memory_bytes});
+/// Each row has the columns of `blank`.
+template <class Record>
+void write_table(hid_t parent, const char* name, const Record& blank, const std::vector<Record>& rows) {
+  core::Bytes cells;
+  for (const Record& row : rows) {
+    for_each_column(row, [&]<class T>(const char*, const T& field) {
+      if constexpr (std::same_as<T, std::string>) {
+        core::append(cells, field.c_str());
+      } else {
+        core::append(cells, field);
+      }
+    });
   }
-  h5::Table::create(file, layout::ranks_table, layout::rank_type()).append(rows.data(), rows.size());
+  h5::Table::create(parent, name, layout::cells_type(blank)).append(cells.data(), rows.size());
+}
+
+void write_load_test(hid_t file, const LoadTest& test) {
+  const h5::Handle group = h5::create_group(file, layout::load_test_group);
+  layout::for_each_attribute(test,
+                             [&](const char* name, const auto& field) { h5::write_attribute(group, name, field); });
+
+  const std::vector<std::string> stages = stages_of(test.steps);
+  std::vector<Step> steps;
+  steps.reserve(test.steps.size());
+  for (const Step& step : test.steps) steps.push_back(with_stages(step, stages));
+  write_table(group, layout::steps_table, with_stages({}, stages), steps);
 }
 
 void write_attributes(hid_t file, const RunInfo& info, const Origin& origin) {
@@ -68,7 +86,8 @@ struct Recorder::State {
 
   void finish(const RunInfo& info) {
     write_rows();
-    write_ranks(file, info.ranks);
+    write_table(file, layout::ranks_table, {}, info.ranks);
+    if (info.load_test != LoadTest{}) write_load_test(file, info.load_test);
     write_attributes(file, info, here_and_now());
     ticks.close();
     file.close();

@@ -20,7 +20,7 @@ enum class Stage : std::uint8_t {
   merge,    ///< Bytes: what the merge role sent.
   resolve,  ///< Bytes: the layers that reached the gateway.
   png,      ///< Bytes: the picture files written.
-  video,    ///< No bytes.
+  video,    ///< Bytes: the streams sent to live clients; none for a file.
 };
 constexpr auto names(Stage) {
   return std::to_array<std::string_view>({"pose", "draw", "pack", "merge", "resolve", "png", "video"});
@@ -77,6 +77,8 @@ struct RankInfo {
   std::string roles;
   /// Empty where the rank does not draw.
   std::string renderer;
+  /// Whether it draws on the processor.
+  bool is_software = false;
   std::uint32_t models = 0;
   std::uint64_t triangles = 0;
   std::uint64_t peak_memory_bytes = 0;
@@ -86,12 +88,13 @@ struct RankInfo {
 
 /// What a run was, besides its ticks.
 struct RunInfo {
-  /// Such as "render".
+  /// "render", "serve" or "loadtest".
   std::string command;
   std::string scene;
   /// Names and values, spelled as on the command line.
   std::vector<std::pair<std::string, std::string>> settings;
   std::vector<RankInfo> ranks;
+  /// Pictures, of which a tick may have many.
   std::uint64_t frames = 0;
   /// From the program's start to the first tick, and from there to the last frame written.
   double startup_s = 0;

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <array>
+#include <map>
 #include <set>
 
 #include "core/names.h"
@@ -22,11 +22,6 @@ std::set<std::string_view> distinct(const RunInfo& info, std::string RankInfo::*
   return values;
 }
 
-bool is_software(std::string_view renderer) {
-  return std::ranges::any_of(std::array{"llvmpipe", "softpipe", "SwiftShader"},
-                             [&](const char* name) { return renderer.find(name) != std::string_view::npos; });
-}
-
 std::string frame_rate_text(const RunInfo& info) {
   return number_text(info.run_s > 0 ? static_cast<double>(info.frames) / info.run_s : 0);
 }
@@ -46,15 +41,17 @@ Html busiest_sentence(const RunInfo& info, const Summary& summary) {
 }
 
 Html renderer_notes(const RunInfo& info) {
-  const std::set<std::string_view> renderers = distinct(info, &RankInfo::renderer);
+  std::map<std::string_view, bool> renderers;
+  for (const RankInfo& rank : info.ranks) renderers.emplace(rank.renderer, rank.is_software);
+  renderers.erase("");
   Html notes;
   std::size_t named = 0;
-  for (const std::string_view renderer : renderers) {
+  for (const auto& [renderer, is_software] : renderers) {
     if (named++ == max_renderers_named) break;
-    notes += is_software(renderer) ? html(R"(<li><span class="tag warning">Software</span> {} draws on the processor, )"
-                                          "not on a GPU.</li>",
-                                          renderer)
-                                   : html(R"(<li><span class="tag">GPU</span> {}</li>)", renderer);
+    notes += is_software ? html(R"(<li><span class="tag warning">Software</span> {} draws on the processor, )"
+                                "not on a GPU.</li>",
+                                renderer)
+                         : html(R"(<li><span class="tag">GPU</span> {}</li>)", renderer);
   }
   return notes;
 }

@@ -22,7 +22,7 @@ RunInfo info_with_ranks(std::size_t count) {
   return {.command = "render",
           .scene = "scènes/<a>.toml",
           .settings = {{"size", "512x512"}, {"codec", "fast"}, {"empty", ""}, {"long", std::string(100'000, 'x')}},
-          .ranks = std::vector(count, RankInfo{"node", "gateway, content", "", 3, 1ULL << 33, 1ULL << 34}),
+          .ranks = std::vector(count, RankInfo{"node", "gateway, content", "", true, 3, 1ULL << 33, 1ULL << 34}),
           .frames = 7,
           .startup_s = 1.5,
           .run_s = 2.25};
@@ -64,6 +64,17 @@ TEST_F(Record, KeepsWhatTheRunWas) {
   EXPECT_THAT(run.origin().machine.system, ::testing::StartsWith("Linux"));
   EXPECT_GE(run.origin().machine.cores, 1U);
   run.for_each_row([](const Row&) { ADD_FAILURE() << "a run without ticks has a row"; });
+}
+
+TEST_F(Record, KeepsALoadTestThatHasNoRanksOrTicks) {
+  const Step full{16,     1,      2, 3, 4, 5, 6, INFINITY, 8, 9, 1ULL << 40, 11, 12, 13, {{"wait", 14}, {"draw", 15}},
+                  "läte", "draw", 17};
+  const Step partial{.clients = 32, .stage_ms = {{"draw", 1}, {"generator", 2}}};
+  for (const std::vector<Step>& steps : {std::vector<Step>{}, {Step{}}, {full, partial, Step{}}}) {
+    const RunInfo info{.command = "loadtest", .load_test = {60, 100, 1.5, steps, 8, "generator", -1}};
+    Recorder(path).finish(info);
+    EXPECT_TRUE(Reader(path).info() == info) << steps.size();
+  }
 }
 
 TEST_F(Record, SumsSpansIntoOneRowPerRankAndTick) {

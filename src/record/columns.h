@@ -1,0 +1,79 @@
+#pragma once
+
+#include <concepts>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "record/run.h"
+
+/// The tables of a run, in run.h5 and as CSV. for_each_column() calls `visit(name, field)` for each column of a row.
+namespace frusta::record {
+
+template <class T, class Record>
+concept MaybeConst = std::same_as<std::remove_const_t<T>, Record>;
+
+inline constexpr std::string_view stage_column_suffix = "_ms";
+
+void for_each_column(MaybeConst<RankInfo> auto& rank, auto visit) {
+  visit("host", rank.host);
+  visit("roles", rank.roles);
+  visit("renderer", rank.renderer);
+  visit("is_software", rank.is_software);
+  visit("models", rank.models);
+  visit("triangles", rank.triangles);
+  visit("peak_memory_bytes", rank.peak_memory_bytes);
+}
+
+void for_each_column(MaybeConst<Row> auto& row, auto visit) {
+  static const auto stage_columns = [] {
+    std::array<std::array<std::string, 3>, stage_count> columns;
+    for (std::size_t stage = 0; stage < stage_count; ++stage) {
+      const std::string name(names(Stage{})[stage]);
+      columns[stage] = {name + "_begin_s", name + "_wall_s", name + "_bytes"};
+    }
+    return columns;
+  }();
+  visit("tick", row.tick);
+  visit("rank", row.rank);
+  for (std::size_t stage = 0; stage < stage_count; ++stage) {
+    visit(stage_columns[stage][0].c_str(), row.stages[stage].begin_s);
+    visit(stage_columns[stage][1].c_str(), row.stages[stage].wall_s);
+    visit(stage_columns[stage][2].c_str(), row.stages[stage].bytes);
+  }
+}
+
+/// Steps have the same columns only if they have the same stages.
+void for_each_column(MaybeConst<Step> auto& step, auto visit) {
+  visit("clients", step.clients);
+  visit("begin_s", step.begin_s);
+  visit("end_s", step.end_s);
+  visit("fps_min", step.fps_min);
+  visit("fps_mean", step.fps_mean);
+  visit("latency_ms_p50", step.latency_ms_p50);
+  visit("latency_ms_p90", step.latency_ms_p90);
+  visit("latency_ms_p99", step.latency_ms_p99);
+  visit("mbit_per_s_mean", step.mbit_per_s_mean);
+  visit("allowed_mbit_per_s_min", step.allowed_mbit_per_s_min);
+  visit("frames", step.frames);
+  visit("decode_errors", step.decode_errors);
+  visit("content_bytes", step.content_bytes);
+  visit("rectangle_bytes", step.rectangle_bytes);
+  for (auto& [stage, ms] : step.stage_ms) visit((stage + std::string(stage_column_suffix)).c_str(), ms);
+  visit("shortfall", step.shortfall);
+  visit("bottleneck", step.bottleneck);
+  visit("bottleneck_rank", step.bottleneck_rank);
+}
+
+/// Those that any of the steps has, in the order in which they first appear.
+std::vector<std::string> stages_of(std::span<const Step> steps);
+
+/// NaN if the step lacks the stage.
+double stage_ms(const Step& step, std::string_view stage);
+
+/// The step with just these stages.
+Step with_stages(Step step, std::span<const std::string> stages);
+
+}  // namespace frusta::record
