@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "avatar/gait.h"
 #include "core/bytes.h"
@@ -16,10 +17,15 @@ scene::Actor default_avatar(std::uint32_t variant, scene::Levels levels);
 /// it the animations "idle" and "walk". It blocks until then. Throws an InputError, fit for the sender to read.
 core::Bytes convert_upload(core::ByteSpan file, scene::Levels levels);
 
+/// The child process of convert_upload() is the running program with this as its first and only argument. Its main()
+/// must then return run_upload_child() before it starts MPI or any thread.
+inline constexpr std::string_view upload_child_argument = "--upload-child";
+int run_upload_child();
+
 /// Takes what convert_upload() gave, on any rank.
 scene::Actor uploaded_avatar(core::ByteSpan converted);
 
-/// Blends the animations "idle" and "walk", as far as the actor has them.
+/// Blends the animations "idle" and "walk", as far as the actor has them. Its `speed` applies to the walk alone.
 model::Pose pose_of(const scene::Actor& actor, const Gait& gait, double scene_time_s);
 
 /// Takes an avatar from the origin to its place.

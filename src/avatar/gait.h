@@ -10,20 +10,31 @@ struct Gait {
   glm::dvec3 feet{0};
   /// About the vertical; at 0 it faces +Z.
   double heading_rad = 0;
-  /// The walk's time, which follows the distance walked, so that the feet do not slide.
+  /// The walk's time, which follows the distance walked at one metre a second, so that the feet do not slide.
   double walk_s = 0;
   /// 0 is idle, and 1 is walking.
   double walk_share = 0;
+  /// The figure's size against a person's.
+  double scale = 1;
 };
 
-/// Turns a client's poses into its figure's gait.
+/// Turns a client's poses into its figure's gait. It faces the way it goes, and at rest the way the client looks.
 class Walker {
  public:
-  Walker(const glm::dvec3& eye, const glm::dquat& orientation, double floor_y_m, double now_s);
+  /// `scale` is the `figure_scale` of the client's scene::Start.
+  Walker(const glm::dvec3& eye, const glm::dquat& orientation, double floor_y_m, double now_s, double scale = 1);
 
   void follow(const glm::dvec3& eye, const glm::dquat& orientation, double now_s);
   /// It comes to rest soon after the last step.
   Gait gait(double now_s) const;
+
+ private:
+  /// At the time of the last pose.
+  Gait gait_;
+  double posed_s_;
+  double walks_until_s_;
+  double gaze_rad_;
+  double course_rad_;
 };
 
 }  // namespace frusta::avatar

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace frusta::model {
 namespace {
@@ -86,34 +87,63 @@ glm::dmat4 matrix_of(const Transform& transform) {
   return matrix;
 }
 
-}  // namespace
-
-Pose pose_at(const Model& model, std::optional<std::uint32_t> animation, double time_s) {
-  Pose pose;
+/// A pose with each node in its parent's space.
+struct LocalPose {
   std::vector<Transform> transforms;
-  transforms.reserve(model.nodes.size());
+  std::vector<std::vector<float>> morph_weights;
+};
+
+LocalPose local_pose_at(const Model& model, const Moment& moment) {
+  LocalPose pose;
+  pose.transforms.reserve(model.nodes.size());
   pose.morph_weights.reserve(model.nodes.size());
   for (const Node& node : model.nodes) {
-    transforms.push_back(node.rest);
+    pose.transforms.push_back(node.rest);
     pose.morph_weights.push_back(node.morph_weights);
   }
 
-  if (animation) {
-    const Animation& playing = model.animations.at(*animation);
-    const double local_s = looped_s(time_s, playing.duration_s);
+  if (moment.animation) {
+    const Animation& playing = model.animations.at(*moment.animation);
+    const double local_s = looped_s(moment.time_s, playing.duration_s);
     for (const Channel& channel : playing.channels) {
-      apply(channel, local_s, transforms[channel.node], pose.morph_weights[channel.node]);
+      apply(channel, local_s, pose.transforms[channel.node], pose.morph_weights[channel.node]);
     }
   }
+  return pose;
+}
 
+Pose in_model_space(const Model& model, LocalPose local) {
+  Pose pose{.morph_weights = std::move(local.morph_weights)};
   pose.model_from_node.reserve(model.nodes.size());
   for (std::size_t i = 0; i < model.nodes.size(); ++i) {
     const Node& node = model.nodes[i];
-    const glm::dmat4 parent_from_node = node.matrix ? *node.matrix : matrix_of(transforms[i]);
+    const glm::dmat4 parent_from_node = node.matrix ? *node.matrix : matrix_of(local.transforms[i]);
     pose.model_from_node.push_back(node.parent ? pose.model_from_node[*node.parent] * parent_from_node
                                                : parent_from_node);
   }
   return pose;
+}
+
+}  // namespace
+
+Pose pose_at(const Model& model, std::optional<std::uint32_t> animation, double time_s) {
+  return in_model_space(model, local_pose_at(model, {animation, time_s}));
+}
+
+Pose pose_between(const Model& model, const Moment& from, const Moment& to, double share) {
+  LocalPose pose = local_pose_at(model, share < 1 ? from : to);
+  if (share <= 0 || share >= 1) return in_model_space(model, std::move(pose));
+
+  const LocalPose end = local_pose_at(model, to);
+  for (std::size_t i = 0; i < model.nodes.size(); ++i) {
+    Transform& transform = pose.transforms[i];
+    transform = {glm::mix(transform.translation, end.transforms[i].translation, share),
+                 glm::slerp(transform.rotation, end.transforms[i].rotation, share),
+                 glm::mix(transform.scale, end.transforms[i].scale, share)};
+    std::ranges::transform(pose.morph_weights[i], end.morph_weights[i], pose.morph_weights[i].begin(),
+                           [&](float first, float last) { return glm::mix(first, last, share); });
+  }
+  return in_model_space(model, std::move(pose));
 }
 
 std::vector<glm::dmat4> joint_matrices(const Skin& skin, const Pose& pose) {

@@ -17,6 +17,15 @@ struct Pose {
 /// The animation loops, at negative times too. Without one, the model is at rest.
 Pose pose_at(const Model& model, std::optional<std::uint32_t> animation, double time_s);
 
+/// One moment of an animation, or the rest pose.
+struct Moment {
+  std::optional<std::uint32_t> animation;
+  double time_s = 0;
+};
+
+/// Takes each node `share` of the way, from 0 to 1. Joints turn, so limbs keep their length.
+Pose pose_between(const Model& model, const Moment& from, const Moment& to, double share);
+
 /// For each of the skin's joints, where it takes a vertex that it alone moves: from the mesh's space to the model's.
 std::vector<glm::dmat4> joint_matrices(const Skin& skin, const Pose& pose);
 

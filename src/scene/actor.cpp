@@ -83,26 +83,6 @@ std::vector<bool> drawn_vertices(const model::Primitive& primitive) {
   return drawn;
 }
 
-geometry::Box bounds_in(const Stance& stance, const model::Model& model) {
-  const model::Pose pose = model::pose_at(model, stance.animation, stance.time_s);
-  model::DeformedVertices deformed;
-  geometry::Box bounds;
-  for (const model::Part part : model::parts_of(model)) {
-    const model::Primitive& primitive = model.primitives[part.primitive];
-    const glm::dmat4 turned_from_part =
-        glm::dmat4(stance.turned_from_model) * model::model_from_part(model, pose, part);
-    const bool is_deformed = model::is_deformed(model, part);
-    if (is_deformed) model::deform(model, pose, part, primitive.positions.size(), deformed);
-    const std::vector<bool> drawn = drawn_vertices(primitive);
-    for (std::size_t i = 0; i < drawn.size(); ++i) {
-      if (!drawn[i]) continue;
-      const glm::vec4 position = is_deformed ? deformed.positions[i] : glm::vec4(primitive.positions[i], 1);
-      bounds.add(glm::dvec3(turned_from_part * glm::dvec4(position)));
-    }
-  }
-  return bounds;
-}
-
 double scale_to_height(const Placement& placement, const geometry::Box& bounds) {
   if (!placement.height_m) return 1;
   // Rounding gives a flat model that was turned some height.
@@ -123,7 +103,8 @@ Actor place(const Placement& placement, Loaded& loaded) {
   const std::optional<std::uint32_t> animation = choose_animation(*loaded.model, placement);
   const Stance stance{turned_from_model(placement), animation, animation ? placement.start_s : 0};
   if (loaded.stance != stance) {
-    loaded.bounds = bounds_in(stance, *loaded.model);
+    const model::Pose pose = model::pose_at(*loaded.model, stance.animation, stance.time_s);
+    loaded.bounds = posed_bounds(*loaded.model, pose, glm::dmat4(stance.turned_from_model));
     loaded.stance = stance;
   }
   const geometry::Box& bounds = loaded.bounds;
@@ -148,6 +129,24 @@ Actor place(const Placement& placement, Loaded& loaded) {
 
 model::Pose pose_at(const Actor& actor, double scene_time_s) {
   return model::pose_at(*actor.model, actor.animation, actor.start_s + actor.speed * scene_time_s);
+}
+
+geometry::Box posed_bounds(const model::Model& model, const model::Pose& pose, const glm::dmat4& box_from_model) {
+  model::DeformedVertices deformed;
+  geometry::Box bounds;
+  for (const model::Part part : model::parts_of(model)) {
+    const model::Primitive& primitive = model.primitives[part.primitive];
+    const glm::dmat4 box_from_part = box_from_model * model::model_from_part(model, pose, part);
+    const bool is_deformed = model::is_deformed(model, part);
+    if (is_deformed) model::deform(model, pose, part, primitive.positions.size(), deformed);
+    const std::vector<bool> drawn = drawn_vertices(primitive);
+    for (std::size_t i = 0; i < drawn.size(); ++i) {
+      if (!drawn[i]) continue;
+      const glm::vec4 position = is_deformed ? deformed.positions[i] : glm::vec4(primitive.positions[i], 1);
+      bounds.add(glm::dvec3(box_from_part * glm::dvec4(position)));
+    }
+  }
+  return bounds;
 }
 
 std::vector<Actor> load_actors(std::span<const Placement> placements, Levels levels,

@@ -31,6 +31,9 @@ struct Actor {
 
 model::Pose pose_at(const Actor& actor, double scene_time_s);
 
+/// Around the vertices that are drawn, exactly.
+geometry::Box posed_bounds(const model::Model& model, const model::Pose& pose, const glm::dmat4& box_from_model);
+
 enum class Levels { none, add };
 
 /// Loads each distinct file or shape once. An actor does not depend on which others are loaded with it.

@@ -1,0 +1,1 @@
+frusta_library(avatar PUBLIC frusta::scene)

@@ -1,0 +1,73 @@
+#include "avatar/gait.h"
+
+#include <glm/gtc/constants.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace frusta::avatar {
+namespace {
+
+/// Bridges the gaps between a walking client's poses.
+constexpr double step_lasts_s = 0.2;
+constexpr double fade_s = 0.2;
+constexpr double turn_rad_per_s = 10;
+/// Anything slower is a head that sways.
+constexpr double slowest_walk_m_per_s = 0.15;
+/// A longer move between two poses is a leap, which the legs do not follow.
+constexpr double longest_step_m = 0.4;
+/// A course this far from the gaze is walked backwards. It lies between the directions that keys give.
+constexpr double backwards_rad = 1.95;
+
+double wrapped_rad(double angle_rad) { return std::remainder(angle_rad, glm::two_pi<double>()); }
+
+/// Of the view's own right, which stays level when it looks straight up or down.
+double gaze_of(const glm::dquat& orientation) {
+  const glm::dvec3 right = orientation * glm::dvec3(1, 0, 0);
+  return std::atan2(right.z, -right.x);
+}
+
+void approach(Gait& gait, double heading_rad, double walk_share, double time_s) {
+  const double turn_rad = turn_rad_per_s * time_s;
+  gait.heading_rad =
+      wrapped_rad(gait.heading_rad + std::clamp(wrapped_rad(heading_rad - gait.heading_rad), -turn_rad, turn_rad));
+  gait.walk_share += std::clamp(walk_share - gait.walk_share, -time_s / fade_s, time_s / fade_s);
+}
+
+}  // namespace
+
+Walker::Walker(const glm::dvec3& eye, const glm::dquat& orientation, double floor_y_m, double now_s, double scale)
+    : gait_{.feet = {eye.x, floor_y_m, eye.z}, .heading_rad = gaze_of(orientation), .scale = scale},
+      posed_s_(now_s),
+      walks_until_s_(now_s),
+      gaze_rad_(gait_.heading_rad),
+      course_rad_(gait_.heading_rad) {}
+
+void Walker::follow(const glm::dvec3& eye, const glm::dquat& orientation, double now_s) {
+  const glm::dvec3 feet(eye.x, gait_.feet.y, eye.z);
+  const glm::dvec3 step = (feet - gait_.feet) / gait_.scale;
+  const double step_m = std::hypot(step.x, step.z);
+  const double step_s = std::clamp(now_s - posed_s_, 0.0, step_lasts_s);
+  gait_ = gait(now_s);
+  gait_.feet = feet;
+  posed_s_ = std::max(posed_s_, now_s);
+  gaze_rad_ = gaze_of(orientation);
+  if (step_m <= slowest_walk_m_per_s * step_s) return;
+
+  const double towards_rad = std::atan2(step.x, step.z);
+  const bool backwards = std::abs(wrapped_rad(towards_rad - gaze_rad_)) > backwards_rad;
+  course_rad_ = backwards ? towards_rad + glm::pi<double>() : towards_rad;
+  gait_.walk_s += (backwards ? -1 : 1) * std::min(step_m, longest_step_m);
+  walks_until_s_ = posed_s_ + step_lasts_s;
+}
+
+Gait Walker::gait(double now_s) const {
+  const double elapsed_s = std::max(0.0, now_s - posed_s_);
+  const double walking_s = std::clamp(walks_until_s_ - posed_s_, 0.0, elapsed_s);
+  Gait gait = gait_;
+  approach(gait, course_rad_, 1, walking_s);
+  approach(gait, gaze_rad_, 0, elapsed_s - walking_s);
+  return gait;
+}
+
+}  // namespace frusta::avatar
