@@ -35,4 +35,9 @@ std::string describe(int status) {
   return text.data();
 }
 
+YuvPlanes planes_of(const AVFrame& frame) {
+  const auto plane = [&](int index) { return Plane{frame.data[index], frame.linesize[index]}; };
+  return {plane(0), plane(1), plane(2)};
+}
+
 }  // namespace frusta::video

@@ -10,6 +10,8 @@ extern "C" {
 #include <string>
 #include <string_view>
 
+#include "video/yuv.h"
+
 namespace frusta::video {
 
 /// The functions of FFmpeg that Frusta calls. They are not linked, because its libraries bring in over a hundred
@@ -38,14 +40,18 @@ class Ffmpeg {
 
   FRUSTA_IMPORT(codec_, av_packet_alloc);
   FRUSTA_IMPORT(codec_, av_packet_free);
+  FRUSTA_IMPORT(codec_, av_packet_get_side_data);
   FRUSTA_IMPORT(codec_, av_packet_rescale_ts);
   FRUSTA_IMPORT(codec_, avcodec_alloc_context3);
+  FRUSTA_IMPORT(codec_, avcodec_find_decoder);
   FRUSTA_IMPORT(codec_, avcodec_find_encoder_by_name);
   FRUSTA_IMPORT(codec_, avcodec_free_context);
   FRUSTA_IMPORT(codec_, avcodec_open2);
   FRUSTA_IMPORT(codec_, avcodec_parameters_from_context);
+  FRUSTA_IMPORT(codec_, avcodec_receive_frame);
   FRUSTA_IMPORT(codec_, avcodec_receive_packet);
   FRUSTA_IMPORT(codec_, avcodec_send_frame);
+  FRUSTA_IMPORT(codec_, avcodec_send_packet);
 
   FRUSTA_IMPORT(format_, av_write_frame);
   FRUSTA_IMPORT(format_, av_write_trailer);
@@ -66,6 +72,8 @@ const Ffmpeg& ffmpeg();
 
 /// What one of FFmpeg's negative statuses means.
 std::string describe(int status);
+
+YuvPlanes planes_of(const AVFrame& frame);
 
 struct FfmpegDeleter {
   void operator()(AVFrame* frame) const { ffmpeg().av_frame_free(&frame); }

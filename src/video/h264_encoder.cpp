@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/error.h"
 #include "video/yuv.h"
@@ -11,22 +12,58 @@ namespace {
 
 struct Candidate {
   const char* name;
-  const char* options;
+  const char* file_options;
+  const char* live_options;
   /// For an encoder that cannot aim at a quality.
   double bits_per_pixel;
   int min_side;
 };
+
+/// With qcomp=1, x264 keeps to the quantizer that crf names until the cap forces a coarser one. Narrow ranges
+/// of quantizers and motion keep its tables small.
+constexpr int live_quantizer = 20;
 constexpr std::array candidates{
-    Candidate{"libx264", "preset=superfast:crf=18", 0, 2},
-    Candidate{"libopenh264", "qmin=12:qmax=20", 0.4, 16},
+    Candidate{"libx264", "preset=superfast:crf=18",
+              "preset=ultrafast:tune=zerolatency:crf=20:qcomp=1:forced-idr=1:qmin=17:qmax=51:x264-params=mvrange=128",
+              0, 2},
+    Candidate{"libopenh264", "qmin=12:qmax=20", "qmin=18:qmax=51:rc_mode=bitrate", 0.4, 16},
 };
 
 constexpr double min_fps = 0.001;
 constexpr double max_fps = 1000;
 constexpr double seconds_between_key_frames = 2;
+constexpr int no_key_frames = 1 << 30;
+/// An encoder whose bit rate is fixed is kept while the cap stays within this factor above that rate.
+constexpr double fixed_rate_slack = 2;
 
 void check(int status) {
   if (status < 0) throw core::Error("cannot encode video: {}", describe(status));
+}
+
+/// The encoder counts time in frames of the rate that it was opened with, whatever the rate is by now.
+std::int64_t bits_per_s(const AVCodecContext& context, const RateCap& cap) {
+  return std::llround(std::clamp(cap.frame_bits * av_q2d(context.framerate), 1e4, 1e9));
+}
+
+void set_cap(AVCodecContext& context, const RateCap& cap) {
+  context.rc_max_rate = bits_per_s(context, cap);
+  context.rc_buffer_size = static_cast<int>(std::clamp(cap.burst_bits, 1e3, 1e9));
+}
+
+void set_up_file(AVCodecContext& context, const Candidate& candidate, double fps) {
+  context.gop_size = std::max(1, static_cast<int>(fps * seconds_between_key_frames));
+  context.bit_rate = static_cast<std::int64_t>(candidate.bits_per_pixel * context.width * context.height * fps);
+  context.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+  check(ffmpeg().av_set_options_string(&context, candidate.file_options, "=", ":"));
+}
+
+void set_up_live(AVCodecContext& context, const Candidate& candidate, const RateCap& cap) {
+  context.gop_size = no_key_frames;
+  set_cap(context, cap);
+  // The middle of the slack, so that the cap may move either way.
+  context.bit_rate =
+      candidate.bits_per_pixel == 0 ? 0 : std::llround(context.rc_max_rate / std::sqrt(fixed_rate_slack));
+  check(ffmpeg().av_set_options_string(&context, candidate.live_options, "=", ":"));
 }
 
 /// Returns null if the encoder is missing or refuses the settings.
@@ -47,12 +84,13 @@ Owned<AVCodecContext> try_open(const Candidate& candidate, const EncoderSettings
   context->chroma_sample_location = AVCHROMA_LOC_CENTER;
   context->framerate = ffmpeg().av_d2q(settings.fps, 1'000'000);
   context->time_base = av_inv_q(context->framerate);
-  context->gop_size = std::max(1, static_cast<int>(settings.fps * seconds_between_key_frames));
   context->max_b_frames = 0;
-  context->bit_rate = static_cast<std::int64_t>(candidate.bits_per_pixel * size.width * size.height * settings.fps);
   context->thread_count = std::max(1, settings.threads);
-  context->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-  check(ffmpeg().av_set_options_string(context.get(), candidate.options, "=", ":"));
+  if (settings.cap) {
+    set_up_live(*context, candidate, *settings.cap);
+  } else {
+    set_up_file(*context, candidate, settings.fps);
+  }
   if (ffmpeg().avcodec_open2(context.get(), codec, nullptr) < 0) return nullptr;
   return context;
 }
@@ -74,6 +112,7 @@ Owned<AVCodecContext> open(const EncoderSettings& settings) {
 
 H264Encoder::H264Encoder(const EncoderSettings& settings)
     : size_(settings.size),
+      cap_(settings.cap),
       context_(open(settings)),
       frame_(own(ffmpeg().av_frame_alloc())),
       packet_(own(ffmpeg().av_packet_alloc())) {
@@ -83,14 +122,33 @@ H264Encoder::H264Encoder(const EncoderSettings& settings)
   check(ffmpeg().av_frame_get_buffer(frame_.get(), 0));
 }
 
-void H264Encoder::send(const image::Picture<image::Rgba>& picture) {
+bool H264Encoder::try_set_cap(const RateCap& cap) {
+  cap_ = cap;
+  if (const std::int64_t fixed_rate = context_->bit_rate; fixed_rate != 0) {
+    const std::int64_t allowed = bits_per_s(*context_, cap);
+    return fixed_rate <= allowed && allowed <= fixed_rate_slack * fixed_rate;
+  }
+  set_cap(*context_, cap);
+  return true;
+}
+
+bool H264Encoder::seems_sharp(const AVPacket& packet) const {
+  const double bits = 8.0 * packet.size;
+  const std::uint8_t* statistics = ffmpeg().av_packet_get_side_data(&packet, AV_PKT_DATA_QUALITY_STATS, nullptr);
+  if (statistics == nullptr) return bits < cap_->frame_bits / 4;
+  // This is the quantizer of the first rows. x264 coarsens later ones if it fears that the frame grows too large.
+  const int quantizer = core::ByteReader({statistics, sizeof(std::int32_t)}).read<std::int32_t>() / FF_QP2LAMBDA;
+  return quantizer <= live_quantizer && bits < cap_->burst_bits / 3;
+}
+
+void H264Encoder::send(const image::Picture<image::Rgba>& picture, bool as_key_frame) {
   if (geometry::Size{picture.width, picture.height} != size_) {
     throw core::Error("a picture of {}x{} cannot join a video of {}x{}", picture.width, picture.height, size_.width,
                       size_.height);
   }
   check(ffmpeg().av_frame_make_writable(frame_.get()));
-  const auto plane = [&](int index) { return Plane{frame_->data[index], frame_->linesize[index]}; };
-  convert_to_yuv(picture, {plane(0), plane(1), plane(2)});
+  convert_to_yuv(picture, planes_of(*frame_));
+  frame_->pict_type = as_key_frame ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
   frame_->pts = frames_sent_++;
   check(ffmpeg().avcodec_send_frame(context_.get(), frame_.get()));
 }

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "geometry/view.h"
 #include "image/picture.h"
 #include "video/ffmpeg.h"
+#include "video/rate_cap.h"
 
 namespace frusta::video {
 
@@ -12,19 +14,27 @@ struct EncoderSettings {
   geometry::Size size;
   double fps = 30;
   int threads = 1;
+  /// Makes it a live stream: each picture gives its packet at once, and only the first is a key frame unless asked.
+  std::optional<RateCap> cap;
 };
 
-/// Turns pictures into H.264: 4:2:0, BT.709, limited range, no B-frames. The stream has the size padded to even, and
-/// its parameter sets are in the context, not in the packets.
+/// Turns pictures into H.264: 4:2:0, BT.709, limited range, no B-frames. The stream has the size padded to even. A
+/// file's parameter sets are in the context, and a live stream's before each key frame.
 class H264Encoder {
  public:
   /// Takes the first encoder that opens. Throws core::Error, with the remedy, if none does.
   explicit H264Encoder(const EncoderSettings& settings);
 
   const AVCodecContext& context() const { return *context_; }
+  geometry::Size size() const { return size_; }
+
+  /// Of a live stream. Returns false if only a new encoder can follow the change.
+  bool try_set_cap(const RateCap& cap);
+  /// Whether the cap left this packet of a live stream the quality aimed at. It can err soon after one that was not.
+  bool seems_sharp(const AVPacket& packet) const;
 
   /// Call receive() until it returns null after each of these.
-  void send(const image::Picture<image::Rgba>& picture);
+  void send(const image::Picture<image::Rgba>& picture, bool as_key_frame = false);
   void send_end();
 
   /// The next packet, or null if none is ready. It is valid until the next call, and its times count frames.
@@ -32,6 +42,7 @@ class H264Encoder {
 
  private:
   geometry::Size size_;
+  std::optional<RateCap> cap_;
   Owned<AVCodecContext> context_;
   Owned<AVFrame> frame_;
   Owned<AVPacket> packet_;

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "core/bytes.h"
+#include "geometry/view.h"
+#include "video/yuv.h"
+
+namespace frusta::video {
+
+struct DecodedPicture {
+  /// Padded to even.
+  geometry::Size size;
+  YuvPlanes planes;
+};
+
+/// One frame of a live stream in, one picture out, on the caller's thread.
+class H264Decoder {
+ public:
+  H264Decoder();
+  ~H264Decoder();
+
+  /// The planes are valid until the next call. A frame with any flaw gives nothing, not a patched-up picture.
+  std::optional<DecodedPicture> decode(core::ByteSpan frame);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace frusta::video
