@@ -69,13 +69,6 @@ std::optional<std::uint32_t> choose_animation(const model::Model& model, const P
   return static_cast<std::uint32_t>(index);
 }
 
-glm::dmat3 turned_from_model(const Placement& placement) {
-  const glm::dmat3 upright = placement.up == Up::z ? glm::dmat3(1, 0, 0, 0, 0, -1, 0, 1, 0) : glm::dmat3(1);
-  const glm::dvec3& scale = placement.scale;
-  const glm::dmat3 scaling(scale.x, 0, 0, 0, scale.y, 0, 0, 0, scale.z);
-  return glm::mat3_cast(glm::dquat(glm::radians(placement.rotation_degrees))) * scaling * upright;
-}
-
 /// Leaves out vertices that nothing draws: primitives may share one list of them.
 std::vector<bool> drawn_vertices(const model::Primitive& primitive) {
   std::vector<bool> drawn(primitive.positions.size());

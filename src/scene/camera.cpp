@@ -93,28 +93,30 @@ void set_near_and_far(geometry::View& view, const Camera& camera, const geometry
   if (!camera.far_m) view.far_m = std::max(view.far_m, view.near_m * 2);
 }
 
-/// Gives nothing, or a single point, the size of one metre.
+}  // namespace
+
 geometry::Box with_some_size(const geometry::Box& bounds) {
   if (!bounds.empty() && glm::length(bounds.size()) > 0) return bounds;
   const glm::dvec3 centre = bounds.empty() ? glm::dvec3(0) : bounds.min;
   return {centre - 0.5, centre + 0.5};
 }
 
-}  // namespace
-
 double duration_s(const Camera& camera) {
   return camera.path.size() > 1 ? camera.path.back().time_s : std::abs(camera.orbit_s.value_or(0));
 }
 
+CameraKey key_at(const Camera& camera, const geometry::Box& bounds, geometry::Size size, double time_s) {
+  return camera.path.empty() ? around_target(camera, with_some_size(bounds), size, time_s)
+                             : along_path(camera.path, time_s);
+}
+
 geometry::View view_at(const Camera& camera, const geometry::Box& bounds, geometry::Size size, double time_s) {
-  const geometry::Box box = with_some_size(bounds);
-  const CameraKey key =
-      camera.path.empty() ? around_target(camera, box, size, time_s) : along_path(camera.path, time_s);
+  const CameraKey key = key_at(camera, bounds, size, time_s);
   geometry::View view{
       .position = key.position, .tangents = geometry::tangents_of(key.fov_y_degrees, size), .size = size};
   // A camera at the very centre of a room, or one whose path crosses its target, keeps looking along -Z.
   if (glm::distance(key.position, key.target) > 0) view.orientation = geometry::looking_at(key.position, key.target);
-  set_near_and_far(view, camera, box);
+  set_near_and_far(view, camera, with_some_size(bounds));
   return view;
 }
 

@@ -35,10 +35,14 @@ struct Camera {
   std::vector<CameraKey> path;
 };
 
+/// Gives nothing, or a single point, the size of one metre.
+geometry::Box with_some_size(const geometry::Box& bounds);
+
 /// How long the camera's path or orbit takes; 0 if it stands still.
 double duration_s(const Camera& camera);
 
-/// What the camera sees at a time. Whatever the scene left out is chosen so as to frame `bounds`.
+/// Where the camera is at a time, and what it sees. Whatever the scene left out is chosen so as to frame `bounds`.
+CameraKey key_at(const Camera& camera, const geometry::Box& bounds, geometry::Size size, double time_s);
 geometry::View view_at(const Camera& camera, const geometry::Box& bounds, geometry::Size size, double time_s);
 
 }  // namespace frusta::scene

@@ -75,4 +75,11 @@ Camera read_camera(const Value& table) {
   return camera;
 }
 
+Spawn read_spawn(const Value& table) {
+  table.allow_keys({"position", "target"});
+  const Spawn spawn{read_point(table.at("position")), read_point(table.at("target"))};
+  check_apart(table.at("position"), spawn.target);
+  return spawn;
+}
+
 }  // namespace frusta::scene

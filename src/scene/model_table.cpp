@@ -148,6 +148,7 @@ Placement read_placement(const Value& table) {
   }
   if (const Value* value = table.find("time")) placement.start_s = value->number(signed_range);
   if (const Value* value = table.find("speed")) placement.speed = value->number(signed_range);
+  if (const Value* value = table.find("seat")) placement.is_seat = value->boolean();
   return placement;
 }
 
@@ -161,11 +162,12 @@ bool is_figure(const Source& source) {
 void read_models(const Value& table, std::vector<Placement>& models) {
   table.allow_keys({"file",   "shape",   "triangles", "variant",   "position",  "rotation", "scale",
                     "height", "anchor",  "up",        "animation", "time",      "speed",    "stagger",
-                    "grid",   "spacing", "color",     "metallic",  "roughness", "unlit"});
+                    "grid",   "spacing", "color",     "metallic",  "roughness", "unlit",    "seat"});
   const Placement first = read_placement(table);
   const std::optional<Grid> grid = read_grid(table);
   const std::vector<Source> sources = read_sources(table);
   const bool figures = is_figure(sources.front());
+  require_for(table, "seat", figures, R"(shape = "figure")");
   double stagger_s = figures ? figure_stagger_s : 0;
   if (const Value* value = table.find("stagger")) stagger_s = value->number(signed_range);
 

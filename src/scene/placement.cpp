@@ -1,5 +1,7 @@
 #include "scene/placement.h"
 
+#include <glm/gtc/quaternion.hpp>
+
 #include "core/names.h"
 
 namespace frusta::scene {
@@ -7,6 +9,13 @@ namespace frusta::scene {
 std::string label_of(const Placement& placement) {
   if (const auto* file = std::get_if<std::filesystem::path>(&placement.source)) return file->filename();
   return std::string(core::name_of(std::get<model::Shape>(placement.source).kind));
+}
+
+glm::dmat3 turned_from_model(const Placement& placement) {
+  const glm::dmat3 upright = placement.up == Up::z ? glm::dmat3(1, 0, 0, 0, 0, -1, 0, 1, 0) : glm::dmat3(1);
+  const glm::dvec3& scale = placement.scale;
+  const glm::dmat3 scaling(scale.x, 0, 0, 0, scale.y, 0, 0, 0, scale.z);
+  return glm::mat3_cast(glm::dquat(glm::radians(placement.rotation_degrees))) * scaling * upright;
 }
 
 }  // namespace frusta::scene

@@ -45,6 +45,9 @@ struct Placement {
   double start_s = 0;
   double speed = 1;
 
+  /// A figure that a client takes over.
+  bool is_seat = false;
+
   /// "file:line: key" of the keys whose mistakes show only once the model is loaded.
   std::string height_heading;
   std::string animation_heading;
@@ -52,5 +55,8 @@ struct Placement {
 
 /// A short name for people: the file's, or the shape's.
 std::string label_of(const Placement& placement);
+
+/// Its `up`, `scale` and `rotation_degrees` together.
+glm::dmat3 turned_from_model(const Placement& placement);
 
 }  // namespace frusta::scene

@@ -41,18 +41,28 @@ light::Settings read_light(const Value& table) {
   return light;
 }
 
+std::optional<double> read_floor(const Value& table) {
+  table.allow_keys({"floor"});
+  const Value* floor = table.find("floor");
+  return floor != nullptr ? std::optional(floor->number(signed_range)) : std::nullopt;
+}
+
 Scene read_scene_file(const std::filesystem::path& path) {
   const Value file = core::read_settings(path);
   if (const Value* version = file.find("version"); version != nullptr && version->number() != format_version) {
     version->refuse("this Frusta reads version {}, not {}", format_version, version->number());
   }
-  file.allow_keys({"version", "camera", "light", "model"});
+  file.allow_keys({"version", "camera", "light", "model", "spawn", "clients"});
   if (file.find("model") == nullptr) file.refuse("a scene needs at least one [[model]]");
 
   Scene scene;
   if (const Value* table = file.find("camera")) scene.camera = read_camera(*table);
   if (const Value* table = file.find("light")) scene.light = read_light(*table);
   for (const Value& table : file.at("model").tables()) read_models(table, scene.models);
+  if (const Value* tables = file.find("spawn")) {
+    for (const Value& table : tables->tables()) scene.spawns.push_back(read_spawn(table));
+  }
+  if (const Value* table = file.find("clients")) scene.floor_y_m = read_floor(*table);
   return scene;
 }
 
@@ -64,7 +74,7 @@ Scene read_scene(const std::filesystem::path& path) {
   if (!model::is_model_file(path)) {
     throw core::InputError("{}: neither a scene (.toml) nor a model ({})", path.string(), model_formats);
   }
-  return {.models = {Placement{.source = path}}};
+  return {.models = {Placement{.source = path}}, .is_one_file = true};
 }
 
 }  // namespace frusta::scene

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "light/settings.h"
@@ -12,11 +13,22 @@ namespace frusta::scene {
 
 inline constexpr std::size_t max_models = 65535;
 
+/// Where a client's eye starts, and what it looks at.
+struct Spawn {
+  glm::dvec3 position{0};
+  glm::dvec3 target{0};
+};
+
 struct Scene {
   Camera camera;
   light::Settings light;
   /// Not empty. Globs and grids are expanded, in the file's order.
   std::vector<Placement> models;
+  std::vector<Spawn> spawns;
+  /// The height that clients' figures walk on.
+  std::optional<double> floor_y_m;
+  /// Whether a model file stands in for a scene file.
+  bool is_one_file = false;
 };
 
 /// Reads a scene file, or makes a scene of one model file. Checks that the files which it names exist, and opens none.

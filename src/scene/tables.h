@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "core/settings_file.h"
-#include "scene/camera.h"
-#include "scene/placement.h"
+#include "scene/scene.h"
 
 namespace frusta::scene {
 
@@ -32,6 +31,7 @@ inline void refuse_both(const core::Value& table, std::string_view key, std::str
 }
 
 Camera read_camera(const core::Value& table);
+Spawn read_spawn(const core::Value& table);
 
 /// Adds the models of one [[model]] table.
 void read_models(const core::Value& table, std::vector<Placement>& models);
