@@ -2,7 +2,7 @@
 
 /**
  * @typedef {object} Reading
- * @property {number} fps 0 if no frame came in the last second.
+ * @property {number} fps Over the part of the last second that had frames; 0 if none had.
  * @property {number} bitsPerS
  * @property {number | undefined} latencyMs The median over the last second in which the camera moved.
  * @property {number} waitingMs For how long a pose has gone without any frame.
@@ -51,8 +51,11 @@ export class Meter {
     const frames = this.#frames.filter(({ shownMs }) => shownMs > nowMs - WINDOW_MS);
     const latencies = this.#answers.map(({ latencyMs }) => latencyMs).sort((a, b) => a - b);
     const oldest = this.#unanswered.at(0);
+    const spanMs = this.#lastShownMs - (frames.at(0)?.shownMs ?? Infinity);
+    // A lone burst says nothing about a rate.
+    const isSteady = spanMs > WINDOW_MS / 5;
     return {
-      fps: (frames.length * 1000) / WINDOW_MS,
+      fps: isSteady ? ((frames.length - 1) * 1000) / spanMs : (frames.length * 1000) / WINDOW_MS,
       bitsPerS: (frames.reduce((sum, { bytes }) => sum + bytes, 0) * 8000) / WINDOW_MS,
       latencyMs: latencies.at(Math.floor(latencies.length / 2)),
       waitingMs: oldest === undefined ? 0 : nowMs - Math.max(oldest.sentMs, this.#lastShownMs),

@@ -57,7 +57,7 @@ export function showProgress(text, share) {
 
 /** @param {Reading} reading */
 function frameRateText({ fps, waitingMs }) {
-  if (fps > 0) return `${fps} fps`;
+  if (fps > 0) return `${Math.round(fps)} fps`;
   return waitingMs > 0 ? "waiting" : "still";
 }
 
