@@ -39,6 +39,24 @@ install_packages() {
     fail "could not install what is missing. As root, run: apt-get install ${missing[*]}"
 }
 
+# Takes the name of a table from commands to packages, and installs those whose command is missing.
+install_commands() {
+  local -n package_of=$1
+  local name wanted=()
+  for name in "${!package_of[@]}"; do
+    command -v "$name" >/dev/null || wanted+=("${package_of[$name]}")
+  done
+  ((${#wanted[@]} == 0)) || install_packages "${wanted[@]}"
+}
+
+# Installs what tests and lints the viewer into tests/browser/node_modules.
+install_node_modules() {
+  install_commands node_packages
+  [[ tests/browser/node_modules/.package-lock.json -nt tests/browser/package-lock.json ]] ||
+    npm ci --prefix tests/browser --ignore-scripts --no-audit --no-fund >&2 ||
+    fail "could not install the packages in tests/browser/package.json"
+}
+
 # Prints the megabytes that each memory limit on this process leaves: those of its cgroup and of the ones above it,
 # in version 1 or 2. Cached files do not count as used, since the kernel drops them.
 cgroup_headrooms_mb() {

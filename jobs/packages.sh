@@ -19,6 +19,9 @@ dev_packages=(
   python3-pytest python3-numpy python3-pil python3-h5py ffmpeg
 )
 
+# Each by the command that it gives, as people often have these from other sources.
+declare -A node_packages=([node]=nodejs [npm]=npm) browser_packages=([chromium]=chromium)
+
 lint_packages=(git clang-format-19 clang-tidy-19 shellcheck mypy)
 
 paraview_packages=(paraview python3-paraview xvfb xauth)
