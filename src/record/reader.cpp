@@ -131,6 +131,8 @@ struct Reader::State {
 Reader::Reader(const std::filesystem::path& path)
     : state_(reading(path, [&] { return std::make_unique<State>(path); })) {}
 
+Reader::Reader(Reader&&) noexcept = default;
+
 Reader::~Reader() = default;
 
 const RunInfo& Reader::info() const { return state_->info; }

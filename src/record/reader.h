@@ -19,6 +19,7 @@ inline constexpr std::size_t max_step_stages = 64;
 class Reader {
  public:
   explicit Reader(const std::filesystem::path& path);
+  Reader(Reader&&) noexcept;
   ~Reader();
 
   const RunInfo& info() const;

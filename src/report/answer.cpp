@@ -3,15 +3,19 @@
 #include <set>
 
 #include "core/names.h"
+#include "record/columns.h"
+#include "report/findings.h"
 #include "report/sections.h"
 #include "report/units.h"
 
 namespace frusta::report {
 namespace {
 
+using record::LoadTest;
 using record::RankInfo;
 using record::RunInfo;
 using record::Stage;
+using record::Step;
 
 constexpr std::size_t max_renderers_named = 4;
 
@@ -22,14 +26,15 @@ std::set<std::string_view> distinct(const RunInfo& info, std::string RankInfo::*
   return values;
 }
 
-std::string frame_rate_text(const RunInfo& info) {
-  return number_text(info.run_s > 0 ? static_cast<double>(info.frames) / info.run_s : 0);
-}
-
 Html speed_sentence(const RunInfo& info) {
-  return html("<b>{}</b> drew <b>{}</b> in <span>{}</span>, at <b>{} frames a second</b>. ",
-              count_text(info.ranks.size(), "rank"), count_text(info.frames, "frame"), seconds_text(info.run_s),
-              frame_rate_text(info));
+  const std::string ranks = count_text(info.ranks.size(), "rank");
+  const std::string frames = count_text(info.frames, "frame");
+  if (info.frames == 0) return html("<b>{}</b> drew <b>no frame</b>. ", ranks);
+  // A server draws when it is asked, so its rate would say more of its clients than of itself.
+  if (is_live(info))
+    return html("<b>{}</b> served <b>{}</b> in <span>{}</span>. ", ranks, frames, seconds_text(info.run_s));
+  return html("<b>{}</b> drew <b>{}</b> in <span>{}</span>, at <b>{} frames a second</b>. ", ranks, frames,
+              seconds_text(info.run_s), number_text(frame_rate(info)));
 }
 
 Html busiest_sentence(const RunInfo& info, const Summary& summary) {
@@ -68,9 +73,24 @@ Html figure(std::string_view name, std::string_view value, std::string_view deta
   return html(R"(<div><dt>{}</dt><dd class="value">{}</dd><dd>{}</dd></div>)", name, value, detail);
 }
 
-Html traffic_figure(const Summary& summary) {
-  const auto sent = static_cast<double>(summary[Stage::pack].bytes);
-  const auto whole = static_cast<double>(summary[Stage::draw].bytes);
+Html speed_figure(const RunInfo& info, const Summary& summary) {
+  const std::string startup = fmt::format("after a start-up of {}", seconds_text(info.startup_s));
+  if (!is_live(info)) return figure("Frame rate", number_text(frame_rate(info)) + " fps", startup);
+  return figure("Frames", count_text(info.frames),
+                fmt::format("in {}, {}", count_text(static_cast<std::uint64_t>(summary.ticks()), "tick"), startup));
+}
+
+Html ranks_figure(const RunInfo& info) {
+  std::uint64_t triangles = 0;
+  for (const RankInfo& rank : info.ranks) triangles += rank.triangles;
+  return figure("Ranks", count_text(info.ranks.size()),
+                fmt::format("on {}, with {}", count_text(distinct(info, &RankInfo::host).size(), "host"),
+                            count_text(triangles, "triangle")));
+}
+
+Html traffic_figure(std::uint64_t content_bytes, std::uint64_t rectangle_bytes) {
+  const auto sent = static_cast<double>(content_bytes);
+  const auto whole = static_cast<double>(rectangle_bytes);
   return figure("Sent by content roles", bytes_text(sent),
                 whole > 0
                     ? fmt::format("{} of the {} in whole rectangles", percent_text(sent / whole), bytes_text(whole))
@@ -84,25 +104,79 @@ Html busiest_figure(const RunInfo& info, const StageTotal& busiest) {
                             percent_text(busiest.busiest_wall_s / info.run_s)));
 }
 
-}  // namespace
-
-Html answer(const RunInfo& info, const record::Machine& machine, const Summary& summary) {
-  return html(R"(<p class="answer">{}{}</p><ul class="notes">{}{}</ul>)", speed_sentence(info),
-              busiest_sentence(info, summary), renderer_notes(info), crowding_note(info, machine));
+Html capacity_sentence(const LoadTest& test) {
+  const Html targets =
+      html("<span>{} frames a second</span>, within <span>{}</span> and at <span>{}</span> or more",
+           number_text(test.target_fps), milliseconds_text(test.max_latency_ms), bit_rate_text(test.min_mbit_per_s));
+  if (test.capacity != 0)
+    return html("The server held <b>{}</b> at {}. ", count_text(test.capacity, "client"), targets);
+  return html("The server <b>did not hold {}</b> at {}. ", count_text(test.steps.front().clients, "client"), targets);
 }
 
-Html key_figures(const RunInfo& info, const Summary& summary) {
-  std::uint64_t triangles = 0;
-  for (const RankInfo& rank : info.ranks) triangles += rank.triangles;
+/// `has_ticks` tells a server of the run's own ranks from one elsewhere.
+Html limit_sentence(const RunInfo& info, bool has_ticks) {
+  const LoadTest& test = info.load_test;
+  const bool reached = reached_limit(test);
+  if (reached && test.bottleneck == generator_stage) {
+    return html("The limit is <b>the load generator itself</b>, so the server may hold more.");
+  }
+  Html sentence = reached ? Html{} : html("<b>No step reached the limit</b>, so it may hold more. ");
+  if (test.bottleneck.empty()) return sentence;
+  sentence += html("{} <b>{}</b>", reached ? "What gives out first is" : "The busiest stage was",
+                   bottleneck_text(test.bottleneck, test.bottleneck_rank));
+  if (has_ticks && test.bottleneck_rank >= 0 && test.bottleneck_rank < std::ssize(info.ranks)) {
+    sentence += html(" ({})", info.ranks[test.bottleneck_rank].roles);
+  }
+  if (const double ms = record::stage_ms(limiting_step(test), test.bottleneck); std::isfinite(ms)) {
+    sentence += html(", at <span>{} a frame</span>", milliseconds_text(ms));
+  }
+  return sentence += html(".");
+}
 
-  Html figures = figure("Frame rate", frame_rate_text(info) + " fps",
-                        fmt::format("after a start-up of {}", seconds_text(info.startup_s)));
-  figures += figure("Ranks", count_text(info.ranks.size()),
-                    fmt::format("on {}, with {}", count_text(distinct(info, &RankInfo::host).size(), "host"),
-                                count_text(triangles, "triangle")));
-  figures += traffic_figure(summary);
-  figures += busiest_figure(info, summary.busiest());
-  return figures;
+Html step_notes(const LoadTest& test) {
+  Html notes;
+  if (const Step& step = limiting_step(test); !step.shortfall.empty()) {
+    notes += html(R"(<li><span class="tag warning">Past the capacity</span> {}</li>)", step.shortfall);
+  }
+  std::uint64_t errors = 0;
+  for (const Step& step : test.steps) errors += step.decode_errors;
+  if (errors != 0) {
+    notes += html(R"(<li><span class="tag warning">Decode errors</span> {} could not be decoded.</li>)",
+                  count_text(errors, "frame"));
+  }
+  return notes;
+}
+
+/// They are of the largest step that held, or of the smallest if none did.
+Html step_figures(const LoadTest& test) {
+  const auto held = std::ranges::find(test.steps, test.capacity, &Step::clients);
+  const Step& step = held == test.steps.end() ? test.steps.front() : *held;
+  const std::string with = fmt::format("with {}", count_text(step.clients, "client"));
+  Html figures = figure("Capacity", capacity_text(test),
+                        reached_limit(test) ? fmt::format("{} fell short", count_text(limiting_step(test).clients))
+                                            : "the most that was tried");
+  figures += figure("Slowest client", number_text(step.fps_min) + " fps", with);
+  figures += figure("Median latency", milliseconds_text(step.latency_ms_p50),
+                    fmt::format("{}; p99 {}", with, milliseconds_text(step.latency_ms_p99)));
+  return figures += traffic_figure(step.content_bytes, step.rectangle_bytes);
+}
+
+}  // namespace
+
+Html run_answer(const RunInfo& info, const record::Machine& machine, const Summary& summary) {
+  return piece("answer", {{"sentences", html("{}{}", speed_sentence(info), busiest_sentence(info, summary))},
+                          {"notes", html("{}{}", renderer_notes(info), crowding_note(info, machine))},
+                          {"figures", html("{}{}{}{}", speed_figure(info, summary), ranks_figure(info),
+                                           traffic_figure(summary[Stage::pack].bytes, summary[Stage::draw].bytes),
+                                           busiest_figure(info, summary.busiest()))}});
+}
+
+Html load_test_answer(const RunInfo& info, const record::Machine& machine, const Summary& summary) {
+  const LoadTest& test = info.load_test;
+  return piece("answer",
+               {{"sentences", html("{}{}", capacity_sentence(test), limit_sentence(info, summary.has_ticks()))},
+                {"notes", html("{}{}{}", step_notes(test), renderer_notes(info), crowding_note(info, machine))},
+                {"figures", step_figures(test)}});
 }
 
 }  // namespace frusta::report

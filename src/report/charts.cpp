@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <utility>
 
 #include "core/names.h"
 #include "report/plot.h"
@@ -18,21 +19,24 @@ constexpr auto traffic = std::to_array<std::pair<Stage, std::string_view>>({
     {Stage::pack, "sent by content roles"},
     {Stage::merge, "sent by merge roles"},
     {Stage::resolve, "reaching the gateway"},
+    {Stage::video, "streamed to clients"},
 });
 
 Html stage_key(Stage stage) { return key(core::name_of(stage), core::name_of(stage)); }
 
-Html stage_row(const StageTotal& total, double ticks, double longest_wall_s) {
-  const double mean_wall_s = total.wall_s / total.ranks;
-  const double scale = longest_wall_s > 0 ? 1 / longest_wall_s : 0;
-  return html(R"(<tr><th scope="row">{}<td class="wide">{}<td>{}<td>{}<td>{}<td>{}<td>{})", stage_key(total.stage),
-              bar_plot(mean_wall_s * scale, total.busiest_wall_s * scale, core::name_of(total.stage)),
-              seconds_text(mean_wall_s / ticks), seconds_text(total.busiest_wall_s / ticks), total.busiest_rank,
-              count_text(total.ranks), total.bytes == 0 ? "–" : bytes_text(static_cast<double>(total.bytes) / ticks));
+/// `longest_s` is the time for a tick that fills the bar.
+Html stage_row(const Html& name, std::string_view style, const StageTotal& total, double ticks, double longest_s) {
+  const double mean_s = total.wall_s / total.ranks / ticks;
+  const double busiest_s = total.busiest_wall_s / ticks;
+  const double scale = longest_s > 0 ? 1 / longest_s : 0;
+  return html(R"(<tr><th scope="row">{}<td class="wide">{}<td>{}<td>{}<td>{}<td>{}<td>{})", name,
+              bar_plot(mean_s * scale, busiest_s * scale, style), seconds_text(mean_s), seconds_text(busiest_s),
+              total.busiest_rank, count_text(total.ranks),
+              total.bytes == 0 ? "–" : bytes_text(static_cast<double>(total.bytes) / ticks));
 }
 
-Series bytes_series(const Summary& summary, Stage stage, std::string_view name) {
-  Series series{std::string(name), std::string(core::name_of(stage))};
+Series bytes_series(const Summary& summary, Stage stage, std::string_view name, std::string_view style) {
+  Series series{std::string(name), std::string(style)};
   for (const Stretch& stretch : summary.stretches) {
     const double bytes = static_cast<double>(stretch.bytes[static_cast<std::size_t>(stage)]) / stretch.ticks();
     series.points.push_back({(stretch.first_tick + (stretch.ticks() - 1) / 2), bytes});
@@ -41,6 +45,15 @@ Series bytes_series(const Summary& summary, Stage stage, std::string_view name) 
   series.points.insert(series.points.begin(), {summary.stretches.front().first_tick - 0.5, series.points.front().y});
   series.points.push_back({summary.stretches.back().last_tick + 0.5, series.points.back().y});
   return series;
+}
+
+Html bytes_plot(std::vector<Series> series) {
+  Axis ticks{.low = std::numeric_limits<double>::infinity(), .high = 0, .label = number_text, .min_step = 1};
+  for (const Series& one : series) {
+    ticks.low = std::min(ticks.low, one.points.front().x);
+    ticks.high = std::max(ticks.high, one.points.back().x);
+  }
+  return line_plot(std::move(series), ticks, bytes_text, "Bytes against tick");
 }
 
 void add_intervals(Lane& lane, const record::Row& row, bool pale) {
@@ -75,36 +88,52 @@ std::string lane_label(const record::RankInfo& info, std::uint32_t rank) {
   return fmt::format("{} {}", info.roles.find(',') == std::string::npos ? info.roles : "rank", rank);
 }
 
-Html nothing_recorded() { return html(R"(<p class="about">No tick was recorded.</p>)"); }
-
 }  // namespace
 
-Html stage_rows(const Summary& summary) {
+Html stages_section(const Summary& summary) {
+  const double ticks = summary.ticks();
   Html rows;
   for (const StageTotal& total : summary.stages) {
-    if (total.ranks != 0) rows += stage_row(total, summary.ticks(), summary.busiest().busiest_wall_s);
+    if (total.ranks == 0) continue;
+    rows += stage_row(stage_key(total.stage), core::name_of(total.stage), total, ticks,
+                      summary.busiest().busiest_wall_s / ticks);
   }
-  return rows;
+  return piece("stages", {{"rows", rows}});
 }
 
-Html bytes_chart(const Summary& summary) {
-  if (summary.stretches.empty()) return nothing_recorded();
-  std::vector<Series> series;
-  double most = 0;
-  for (const auto& [stage, name] : traffic) {
-    if (summary[stage].ranks == 0) continue;
-    series.push_back(bytes_series(summary, stage, name));
-    most = std::max(most, std::ranges::max(series.back().points, {}, &Point::y).y);
+Html stages_section(std::span<const Subject> runs) {
+  double longest_s = 0;
+  for (const Subject& run : runs)
+    longest_s = std::max(longest_s, run.summary.busiest().busiest_wall_s / run.summary.ticks());
+  Html rows;
+  for (const Stage stage : record::all_stages()) {
+    std::string_view heading = core::name_of(stage);
+    for (const Subject& run : runs) {
+      const StageTotal& total = run.summary[stage];
+      if (total.ranks == 0) continue;
+      const Html name =
+          html(R"(<span class="stage">{}</span>{})", std::exchange(heading, ""), key(run.label, run.style));
+      rows += stage_row(name, run.style, total, run.summary.ticks(), longest_s);
+    }
   }
-  const Axis ticks{.low = summary.stretches.front().first_tick - 0.5,
-                   .high = summary.stretches.back().last_tick + 0.5,
-                   .label = number_text,
-                   .min_step = 1};
-  return line_plot(series, ticks, axis_from_zero(most, bytes_text), "Bytes against tick");
+  return piece("stages", {{"rows", rows}});
+}
+
+Html bytes_section(const Summary& summary) {
+  std::vector<Series> series;
+  for (const auto& [stage, name] : traffic) {
+    if (summary[stage].bytes != 0) series.push_back(bytes_series(summary, stage, name, core::name_of(stage)));
+  }
+  return series.empty() ? Html{} : piece("bytes", {{"plot", bytes_plot(std::move(series))}});
+}
+
+Html bytes_section(std::span<const Subject> runs) {
+  std::vector<Series> series;
+  for (const Subject& run : runs) series.push_back(bytes_series(run.summary, Stage::pack, run.label, run.style));
+  return piece("compared bytes", {{"plot", bytes_plot(std::move(series))}});
 }
 
 Html timeline_chart(const record::RunInfo& info, const Summary& summary, std::span<const std::uint32_t> shown) {
-  if (summary.sample.empty()) return nothing_recorded();
   const auto [first, last] = std::ranges::minmax(summary.sample, {}, &record::Row::tick);
   std::vector<Lane> lanes;
   for (const std::uint32_t rank : shown) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "embedded/pieces.html.h"
 
 namespace frusta::report {
 
@@ -18,7 +19,7 @@ Html escape(std::string_view text) {
   return escaped;
 }
 
-Html fill(std::string_view page, std::initializer_list<std::pair<std::string_view, Html>> parts) {
+Html fill(std::string_view page, Parts parts) {
   Html filled;
   for (std::size_t open = 0; (open = page.find("{{")) != std::string_view::npos;) {
     const std::size_t close = page.find("}}", open);
@@ -31,6 +32,15 @@ Html fill(std::string_view page, std::initializer_list<std::pair<std::string_vie
   }
   filled.source += page;
   return filled;
+}
+
+Html piece(std::string_view name, Parts parts) {
+  const std::string_view all = embedded::pieces_html;
+  const std::string heading = fmt::format("<!-- {} -->", name);
+  const std::size_t at = all.find(heading);
+  if (at == std::string_view::npos) throw core::Error("no piece of a page is named {}", name);
+  const std::string_view rest = all.substr(at + heading.size());
+  return fill(rest.substr(0, rest.find("<!--")), parts);
 }
 
 }  // namespace frusta::report

@@ -42,7 +42,12 @@ Html html(fmt::format_string<decltype(detail::argument(std::declval<const Args&>
   return {fmt::format(pattern, detail::argument(args)...)};
 }
 
+using Parts = std::initializer_list<std::pair<std::string_view, Html>>;
+
 /// Replaces each {{name}} in `page`. What is put in is not searched again.
-Html fill(std::string_view page, std::initializer_list<std::pair<std::string_view, Html>> parts);
+Html fill(std::string_view page, Parts parts);
+
+/// Fills the piece of pieces.html that follows the comment with this name.
+Html piece(std::string_view name, Parts parts);
 
 }  // namespace frusta::report

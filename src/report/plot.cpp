@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
+
+#include "report/units.h"
 
 namespace frusta::report {
 namespace {
@@ -21,7 +24,9 @@ double round_step(double range) {
 }
 
 double percent_along(const Axis& axis, double value) {
-  return axis.high > axis.low ? 100 * (value - axis.low) / (axis.high - axis.low) : 0;
+  if (axis.high <= axis.low) return 0;
+  return 100 * (axis.logarithmic ? std::log(value / axis.low) / std::log(axis.high / axis.low)
+                                 : (value - axis.low) / (axis.high - axis.low));
 }
 
 Html x_grid(const Axis& axis) {
@@ -34,7 +39,7 @@ Html x_grid(const Axis& axis) {
   return grid;
 }
 
-Html y_label(double y_px, std::string_view text) {
+Html label_at(double y_px, std::string_view text) {
   return html(R"(<text class="y" x="-8" y="{:.1f}" dy="0.35em">{}</text>)", y_px, text);
 }
 
@@ -42,7 +47,7 @@ Html y_grid(const Axis& axis, int height_px) {
   Html grid;
   for (const double value : marks(axis)) {
     const double y_px = height_px * (1 - percent_along(axis, value) / 100);
-    grid += html(R"(<line y1="{0:.1f}" y2="{0:.1f}" x2="100%"/>{1})", y_px, y_label(y_px, axis.label(value)));
+    grid += html(R"(<line y1="{0:.1f}" y2="{0:.1f}" x2="100%"/>{1})", y_px, label_at(y_px, axis.label(value)));
   }
   return grid;
 }
@@ -53,6 +58,16 @@ Html polyline(const Series& series, const Axis& x, const Axis& y) {
     points += html("{:.2f},{:.2f} ", percent_along(x, point.x), 100 - percent_along(y, point.y));
   }
   return html(R"(<polyline class="{}" points="{}"><title>{}</title></polyline>)", series.style, points, series.name);
+}
+
+Html dots(const Series& series, const Axis& x, const Axis& y) {
+  Html circles;
+  for (const Point& point : series.points) {
+    circles += html(R"(<circle class="{}" cx="{:.2f}%" cy="{:.2f}%" r="3"><title>{} at {}: {}</title></circle>)",
+                    series.style, percent_along(x, point.x), 100 - percent_along(y, point.y), series.name,
+                    x.label(point.x), y.label(point.y));
+  }
+  return circles;
 }
 
 Html framed(std::string_view kind, int height_px, std::string_view description, const Html& content) {
@@ -81,6 +96,7 @@ int draw_tracks(Html& out, std::span<Interval> intervals, const Axis& time, int 
 }  // namespace
 
 std::vector<double> marks(const Axis& axis) {
+  if (!axis.own_marks.empty()) return axis.own_marks;
   const double range = axis.high - axis.low;
   if (!std::isnormal(range) || range < 0) return {axis.low};
   const double step = std::max(round_step(range), axis.min_step);
@@ -98,15 +114,40 @@ Axis axis_from_zero(double largest, std::function<std::string(double)> label) {
   return {.high = std::ceil(range / step - rounding) * step, .label = std::move(label), .min_step = step};
 }
 
-Html line_plot(std::span<const Series> series, const Axis& x, const Axis& y, std::string_view description) {
+Axis axis_of_counts(std::vector<double> counts) {
+  constexpr double margin = 1.1;
+  constexpr double label_percent = 7;
+  if (counts.empty()) counts.push_back(1);
+  std::ranges::sort(counts);
+  Axis axis{.low = counts.front() / margin, .high = counts.back() * margin, .label = number_text, .logarithmic = true};
+  for (const double count : counts) {
+    if (axis.own_marks.empty() ||
+        percent_along(axis, count) - percent_along(axis, axis.own_marks.back()) >= label_percent) {
+      axis.own_marks.push_back(count);
+    }
+  }
+  return axis;
+}
+
+Html line_plot(std::vector<Series> series, const Axis& x, std::function<std::string(double)> y_label,
+               std::string_view description) {
+  double largest = 0;
+  for (Series& one : series) {
+    std::erase_if(one.points, [](const Point& point) { return !std::isfinite(point.y); });
+    for (const Point& point : one.points) largest = std::max(largest, point.y);
+  }
+  const Axis y = axis_from_zero(largest, std::move(y_label));
+
   Html lines;
+  Html circles;
   Html legend;
   for (const Series& one : series) {
-    lines += polyline(one, x, y);
-    legend += key(one.name, one.style);
+    if (one.points.size() > 1) lines += polyline(one, x, y);
+    if (one.dots) circles += dots(one, x, y);
+    if (one.in_legend) legend += key(one.name, one.style);
   }
-  const Html content = html(R"({}{}<svg viewBox="0 0 100 100" preserveAspectRatio="none">{}</svg>)", x_grid(x),
-                            y_grid(y, line_plot_height_px), lines);
+  const Html content = html(R"({}{}<svg viewBox="0 0 100 100" preserveAspectRatio="none">{}</svg>{})", x_grid(x),
+                            y_grid(y, line_plot_height_px), lines, circles);
   return html(R"(<p class="legend">{}</p>{})", legend, framed("lines", line_plot_height_px, description, content));
 }
 
@@ -118,7 +159,7 @@ Html timeline_plot(std::vector<Lane> lanes, const Axis& time, std::string_view d
   int top_px = gap_px;
   for (Lane& lane : lanes) {
     const int height_px = track_px * draw_tracks(content, lane.intervals, time, top_px, track_px);
-    content += y_label(top_px + height_px / 2.0, lane.label);
+    content += label_at(top_px + height_px / 2.0, lane.label);
     top_px += height_px + gap_px;
   }
   return framed(crowded ? "timeline crowded" : "timeline", top_px, description, content);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -17,13 +16,19 @@ struct Axis {
   std::function<std::string(double)> label;
   /// No two marks are closer than this; 1 suits an axis that counts.
   double min_step = 0;
+  bool logarithmic = false;
+  /// In place of round values.
+  std::vector<double> own_marks;
 };
 
-/// Up to seven round values within the axis.
+/// The axis' own, or up to seven round values within it.
 std::vector<double> marks(const Axis& axis);
 
 /// An axis from zero to the first mark at or above `largest`.
 Axis axis_from_zero(double largest, std::function<std::string(double)> label);
+
+/// A logarithmic axis around counts, with a mark at each that there is room for.
+Axis axis_of_counts(std::vector<double> counts);
 
 struct Point {
   double x = 0;
@@ -33,11 +38,16 @@ struct Point {
 struct Series {
   std::string name;
   std::string style;
+  /// Those that are not finite are left out.
   std::vector<Point> points;
+  /// Each point gets a dot that tells its value.
+  bool dots = false;
+  bool in_legend = true;
 };
 
-/// `description` is for those who cannot see the plot.
-Html line_plot(std::span<const Series> series, const Axis& x, const Axis& y, std::string_view description);
+/// The y axis starts at zero and holds every point. `description` is for those who cannot see the plot.
+Html line_plot(std::vector<Series> series, const Axis& x, std::function<std::string(double)> y_label,
+               std::string_view description);
 
 struct Interval {
   double begin = 0;

@@ -1,11 +1,14 @@
 #include "report/summary.h"
 
 #include <algorithm>
+#include <deque>
 #include <functional>
+#include <limits>
 #include <map>
 #include <numeric>
-#include <optional>
 #include <utility>
+
+#include "report/findings.h"
 
 namespace frusta::report {
 namespace {
@@ -40,6 +43,60 @@ class Stretches {
 
   std::uint32_t length_ = 1;
   std::map<std::uint32_t, Stretch> by_index_;
+};
+
+/// The rows of one tick, and when they were worked on.
+struct Tick {
+  std::vector<record::Row> rows;
+  double begin_s = std::numeric_limits<double>::infinity();
+  double end_s = -std::numeric_limits<double>::infinity();
+
+  void add(const record::Row& row) {
+    rows.push_back(row);
+    for (const record::Work& work : row.stages) {
+      if (!work.happened()) continue;
+      begin_s = std::min(begin_s, work.begin_s);
+      end_s = std::max(end_s, work.begin_s + work.wall_s);
+    }
+  }
+};
+
+void for_each_tick(const record::Reader& run, const std::function<void(const Tick&)>& visit) {
+  Tick tick;
+  run.for_each_row([&](const record::Row& row) {
+    if (!tick.rows.empty() && row.tick != tick.rows.back().tick) visit(std::exchange(tick, {}));
+    tick.add(row);
+  });
+  if (!tick.rows.empty()) visit(tick);
+}
+
+/// Keeps the last few ticks until the middle has passed. A pause among them would squeeze them out of a timeline.
+class Sample {
+ public:
+  void add(const Tick& tick, bool is_past_middle) {
+    if (is_complete_) return;
+    const bool follows_pause = !ticks_.empty() && is_pause(ticks_.back(), tick);
+    is_complete_ = is_past_middle && (follows_pause || ticks_.size() == sample_ticks);
+    if (is_complete_) return;
+    if (follows_pause) ticks_.clear();
+    if (ticks_.size() == sample_ticks) ticks_.pop_front();
+    ticks_.push_back(tick);
+  }
+
+  std::vector<record::Row> rows() const {
+    std::vector<record::Row> all;
+    for (const Tick& tick : ticks_) all.insert(all.end(), tick.rows.begin(), tick.rows.end());
+    return all;
+  }
+
+ private:
+  static bool is_pause(const Tick& before, const Tick& after) {
+    constexpr double min_pause_s = 0.1;
+    return after.begin_s - before.end_s > std::max(min_pause_s, before.end_s - before.begin_s);
+  }
+
+  std::deque<Tick> ticks_;
+  bool is_complete_ = false;
 };
 
 Stretch stretch_of(const record::Row& row) {
@@ -87,18 +144,23 @@ const StageTotal& Summary::busiest() const {
 
 Summary summarize(const record::Reader& run) {
   const record::RunInfo& info = run.info();
-  const std::uint64_t ticks_before_sample = (std::max<std::uint64_t>(info.frames, sample_ticks) - sample_ticks) / 2;
-  std::optional<std::uint64_t> sample_begin;
+  const record::Step* step = info.load_test.steps.empty() ? nullptr : &limiting_step(info.load_test);
   std::vector<record::Row> rank_totals(info.ranks.size());
   Stretches stretches;
-  Summary summary;
-  run.for_each_row([&](const record::Row& row) {
-    add(rank_totals[row.rank], row);
-    stretches.add(stretch_of(row));
-    if (!sample_begin) sample_begin = row.tick + ticks_before_sample;
-    if (row.tick >= *sample_begin && row.tick < *sample_begin + sample_ticks) summary.sample.push_back(row);
+  Sample sample;
+  std::size_t rows_taken = 0;
+  for_each_tick(run, [&](const Tick& tick) {
+    if (step != nullptr && (tick.end_s <= step->begin_s || tick.begin_s >= step->end_s)) return;
+    sample.add(tick, step != nullptr ? tick.begin_s >= std::midpoint(step->begin_s, step->end_s)
+                                     : rows_taken >= run.row_count() / 2);
+    for (const record::Row& row : tick.rows) {
+      add(rank_totals[row.rank], row);
+      stretches.add(stretch_of(row));
+    }
+    rows_taken += tick.rows.size();
   });
 
+  Summary summary{.sample = sample.rows()};
   for (const record::Stage stage : record::all_stages()) {
     summary.stages[static_cast<std::size_t>(stage)] = total_of(stage, rank_totals);
   }

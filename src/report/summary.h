@@ -41,15 +41,17 @@ struct Summary {
   std::vector<double> rank_wall_s;
   /// In order, and at most max_stretches.
   std::vector<Stretch> stretches;
-  /// The rows of up to sample_ticks ticks from the middle of the run.
+  /// The rows of up to sample_ticks ticks from the middle, with no pause between them.
   std::vector<record::Row> sample;
 
   const StageTotal& operator[](record::Stage stage) const { return stages[static_cast<std::size_t>(stage)]; }
+  bool has_ticks() const { return !stretches.empty(); }
   double ticks() const;
   /// The stage that took one rank the longest.
   const StageTotal& busiest() const;
 };
 
+/// Of the whole run, or of a load test's limiting step.
 Summary summarize(const record::Reader& run);
 
 /// Up to `limit` ranks, in order: all if they fit, or else a fair share of every role, its busiest first.

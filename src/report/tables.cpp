@@ -4,18 +4,6 @@
 namespace frusta::report {
 namespace {
 
-Html entry(std::string_view name, std::string_view value) {
-  return value.empty() ? Html{} : html("<dt>{}</dt><dd>{}</dd>", name, value);
-}
-
-}  // namespace
-
-Html settings_list(const record::RunInfo& info) {
-  Html list = entry("scene", info.scene);
-  for (const auto& [name, value] : info.settings) list += entry(name, value);
-  return list;
-}
-
 Html machine_list(const record::Machine& machine) {
   Html list = entry("host", machine.host);
   list += entry("processor", machine.processor);
@@ -23,6 +11,18 @@ Html machine_list(const record::Machine& machine) {
   list += entry("memory", bytes_text(static_cast<double>(machine.memory_bytes)));
   list += entry("system", machine.system);
   return list;
+}
+
+}  // namespace
+
+Html entry(std::string_view name, std::string_view value) {
+  return value.empty() ? Html{} : html("<dt>{}</dt><dd>{}</dd>", name, value);
+}
+
+Html setup_section(const record::RunInfo& info, const record::Machine& machine) {
+  Html settings = entry("scene", info.scene);
+  for (const auto& [name, value] : info.settings) settings += entry(name, value);
+  return piece("setup", {{"settings", settings}, {"machine", machine_list(machine)}});
 }
 
 Html rank_rows(const record::RunInfo& info, const Summary& summary, std::span<const std::uint32_t> shown) {

@@ -4,12 +4,14 @@
 #include <rapidcheck.h>
 
 #include "record/recorder.h"
+#include "report/export.h"
 #include "report/plot.h"
 #include "report/summary.h"
 #include "report/thumbnail.h"
 #include "report/units.h"
 #include "support/errors.h"
 #include "support/files.h"
+#include "support/full_disk.h"
 #include "support/pictures.h"
 
 namespace frusta::report {
@@ -34,6 +36,15 @@ TEST(Units, KeepThreeDigitsInTheBestUnit) {
   EXPECT_EQ(count_text(1'234'567, "rank"), "1,234,567 ranks");
 }
 
+TEST(Labels, AreAsShortAsTellsRunsApart) {
+  const auto labels = [](const std::vector<std::filesystem::path>& paths) { return labels_of(paths); };
+  EXPECT_THAT(labels({"/x/fast/", "/x/y/../raw"}), ElementsAre("fast", "raw"));
+  EXPECT_THAT(labels({"/a/gpu/out", "/b/gpu/out", "/a/cpu/out", "/c"}),
+              ElementsAre("a/gpu/out", "b/gpu/out", "cpu/out", "c"));
+  EXPECT_THAT(labels({"/out", "/a/out", "/a/out/.", "/"}), ElementsAre("/out", "a/out", "a/out (2)", "/"));
+  EXPECT_THAT(labels({"."}), ElementsAre(std::filesystem::current_path().filename()));
+}
+
 TEST(Html, EscapesTextButNotMarkup) {
   EXPECT_EQ(html("<p>{}{}{:.1f}</p>", "<&\"'>", Html{"<br>"}, 0.5).source, "<p>&#60;&#38;&#34;&#39;&#62;<br>0.5</p>");
   EXPECT_EQ(fill("{{a}}-{{b}}.", {{"a", {"{{b}}"}}, {"b", {"x"}}}).source, "{{b}}-x.");
@@ -47,6 +58,14 @@ TEST(Plot, MarksAreRoundAndCoverTheLargestValue) {
     const std::vector<double> values = marks(axis_from_zero(largest, number_text));
     RC_ASSERT(values.size() >= 3U && values.front() == 0 && values.back() >= largest * (1 - 1e-9));
   }));
+}
+
+TEST(Plot, SpacesDoublingsEvenlyAndLeavesOutWhatIsNotFinite) {
+  const Axis counts = axis_of_counts({64, 1, 8, 8, 9});
+  EXPECT_THAT(marks(counts), ElementsAre(1, 8, 64));
+  const Series series{"rate", "a", {{1, NAN}, {8, 30}, {9, INFINITY}, {64, 60}}, true};
+  EXPECT_THAT(line_plot({series}, counts, number_text, "").source,
+              AllOf(HasSubstr(R"(points="50.00,50.00 97.81,0.00 ")"), HasSubstr("rate at 8: 30")));
 }
 
 TEST(Plot, SetsOverlappingIntervalsBelowOneAnother) {
@@ -109,6 +128,56 @@ class Report : public ::testing::Test {
     return std::string(core::as_text(core::read_file(page, 1 << 30)));
   }
 
+  /// Steps of 1, 2, 4 and 8 clients, a second each.
+  static record::RunInfo load_test_of(std::uint32_t capacity, const std::string& bottleneck, std::int32_t rank) {
+    record::RunInfo info = run_of(3, 200);
+    info.command = "loadtest";
+    info.ranks[2].roles = "content";
+    info.load_test = {60, 100, 2, {}, capacity, bottleneck, rank};
+    for (std::uint32_t i = 0; i < 4; ++i) {
+      const std::uint32_t clients = 1U << i;
+      info.load_test.steps.push_back({.clients = clients,
+                                      .begin_s = i + 0.015,
+                                      .end_s = i + 0.995,
+                                      .fps_min = 60.0 / clients,
+                                      .latency_ms_p99 = 11.0 * clients,
+                                      .content_bytes = 980ULL * clients,
+                                      .stage_ms = {{"wait", 1}, {bottleneck, 7.0 * clients}},
+                                      .shortfall = clients > capacity ? "too slow" : "",
+                                      .bottleneck = bottleneck,
+                                      .bottleneck_rank = rank});
+    }
+    return info;
+  }
+
+  /// They are labelled a, b and so on.
+  std::vector<report::Run> runs_of(const std::vector<record::RunInfo>& infos) const {
+    std::vector<report::Run> runs;
+    for (const record::RunInfo& info : infos) {
+      write_run(info);
+      runs.push_back({std::string(1, 'a' + runs.size()), record::Reader(run_file)});
+    }
+    return runs;
+  }
+
+  std::string comparison_of(const std::vector<record::RunInfo>& infos) const {
+    write_report(runs_of(infos), page);
+    return std::string(core::as_text(core::read_file(page, 1 << 30)));
+  }
+
+  /// The first paragraph after the title, without its markup.
+  static std::string answer_in(const std::string& text) {
+    const std::size_t begin = text.find(R"(<p class="answer">)");
+    std::string words;
+    bool in_tag = false;
+    for (const char c : text.substr(begin, text.find("</p>", begin) - begin)) {
+      if (c == '<') in_tag = true;
+      if (!in_tag) words += c;
+      if (c == '>') in_tag = false;
+    }
+    return words;
+  }
+
   testing::ScratchFolder folder;
   std::filesystem::path run_file = folder.path() / "run.h5";
   std::filesystem::path page = folder.path() / "report.html";
@@ -128,7 +197,7 @@ TEST_F(Report, SummarizesALongRunInFewStretches) {
   EXPECT_NEAR(summary.rank_wall_s[1], 2001 * 0.0025, 1e-9);
   EXPECT_EQ(summary[Stage::merge].ranks, 0U);
   ASSERT_EQ(summary.sample.size(), 3 * sample_ticks);
-  EXPECT_EQ(summary.sample[0].tick, 77U + 998);
+  EXPECT_EQ(summary.sample[0].tick, 77U + 997);
 }
 
 TEST_F(Report, AnswersBeforeItsFirstPlot) {
@@ -138,6 +207,91 @@ TEST_F(Report, AnswersBeforeItsFirstPlot) {
       AllOf(HasSubstr("5 ranks"), HasSubstr("10 frames"), HasSubstr("50 frames a second"), HasSubstr("draw on rank 4"),
             HasSubstr("5 ms a tick"), HasSubstr("10% of the 50 kB"), HasSubstr("Software</span> llvmpipe")));
   EXPECT_THAT(page_of(run_of(1, 1, "NVIDIA H100")), AllOf(HasSubstr("NVIDIA H100"), Not(HasSubstr("Software"))));
+}
+
+TEST_F(Report, SamplesTicksThatNoPauseDivides) {
+  record::Recorder recorder(run_file);
+  std::uint32_t tick = 0;
+  for (const double begin_s : {0.0, 0.02, 0.04, 600.0, 600.02, 600.04, 900.0, 900.02}) {
+    recorder.add_tick(tick++, std::array{record::Span{0, Stage::video, begin_s, 0.005, 700}});
+  }
+  recorder.finish({.command = "serve", .ranks = {{}}, .frames = 5000, .run_s = 1000});
+  const auto has_tick = [](std::uint32_t number) { return ::testing::Field(&record::Row::tick, number); };
+  EXPECT_THAT(summarize(record::Reader(run_file)).sample, ElementsAre(has_tick(3), has_tick(4), has_tick(5)));
+
+  write_report(run_file, {}, page);
+  const std::string text(core::as_text(core::read_file(page, 1 << 30)));
+  EXPECT_THAT(answer_in(text), HasSubstr("1 rank served 5,000 frames in 1,000 s. The busiest stage was video"));
+  EXPECT_THAT(text, AllOf(HasSubstr("in 8 ticks"), HasSubstr("streamed to clients")));
+}
+
+TEST_F(Report, NamesTheCapacityAndWhatGivesOut) {
+  EXPECT_EQ(answer_in(page_of(load_test_of(2, "draw", 2))),
+            "The server held 2 clients at 60 frames a second, within 100 ms and at 2 Mbit/s or more. "
+            "What gives out first is draw on rank 2 (content), at 28 ms a frame.");
+  EXPECT_THAT(answer_in(page_of(load_test_of(0, "link", -1))),
+              AllOf(HasSubstr("did not hold 1 client at"), HasSubstr("first is link, at 7 ms")));
+  EXPECT_THAT(answer_in(page_of(load_test_of(4, "generator", -1))),
+              AllOf(HasSubstr("The limit is the load generator itself"), Not(HasSubstr("gives out"))));
+  EXPECT_THAT(answer_in(page_of(load_test_of(8, "draw", 99))),
+              AllOf(HasSubstr("No step reached the limit"), HasSubstr("draw on rank 99, at 56 ms"),
+                    Not(HasSubstr("gives out"))));
+}
+
+TEST_F(Report, PlotsEveryStepAndTakesTheTimelineFromTheLimitingOne) {
+  EXPECT_THAT(page_of(load_test_of(2, "draw", 2)),
+              AllOf(HasSubstr("slowest client at 8: 7.5<"), HasSubstr("p99 at 4: 44 ms"), HasSubstr("limit: 100 ms"),
+                    HasSubstr("content roles at 2: 2 kB"), HasSubstr("draw: 56 ms"), HasSubstr("too slow"),
+                    HasSubstr("the step with 4 clients"), HasSubstr("Ticks 122 to 125")));
+  EXPECT_EQ(summarize(record::Reader(run_file)).ticks(), 49);
+}
+
+TEST_F(Report, NamesNoRoleOfAServerElsewhere) {
+  record::RunInfo info = load_test_of(2, "draw", 2);
+  info.scene = "wss://cluster:8443/";
+  info.frames = 0;
+  const std::string text = page_of(info);
+  EXPECT_THAT(answer_in(text), HasSubstr("draw on rank 2, at 28 ms"));
+  EXPECT_THAT(text, AllOf(HasSubstr("<h1>wss://cluster:8443/</h1>"), Not(HasSubstr("Timeline"))));
+}
+
+TEST_F(Report, ComparesRunsOfEveryKind) {
+  record::RunInfo fast = run_of(3, 10);
+  fast.run_s /= 4;
+  fast.settings.emplace_back("codec", "dense");
+  EXPECT_EQ(answer_in(comparison_of({run_of(2, 10), fast})),
+            "b was the fastest, at 200 frames a second: 4 times as fast as a. They differ in ranks and codec.");
+  EXPECT_EQ(answer_in(comparison_of({load_test_of(2, "draw", 2), load_test_of(2, "draw", 2)})),
+            "Each load test held 2 clients. Their settings are the same.");
+
+  record::RunInfo lenient = load_test_of(8, "merge", 0);
+  lenient.load_test.target_fps = 5;
+  const std::string mix = comparison_of({load_test_of(2, "draw", 2), fast, lenient, run_of(0, 0)});
+  EXPECT_THAT(answer_in(mix), HasSubstr("c held the most, ≥ 8 clients, against 2 clients for a. b drew 200 frames"));
+  EXPECT_THAT(mix, AllOf(HasSubstr("Other targets"), HasSubstr("target: 5<"), HasSubstr("a at 4: 28 ms"),
+                         HasSubstr("c at 8: 7.5<"), HasSubstr(">dense"), Not(ContainsRegex("[ >\",-](nan|inf)"))));
+}
+
+TEST_F(Report, KeepsALoadTestsAndAComparisonsStringsAsText) {
+  record::RunInfo info = load_test_of(1, "\"><em>", 0);
+  info.load_test.steps[1].shortfall = "<em>";
+  EXPECT_THAT(page_of(info), AllOf(HasSubstr("&#60;em"), Not(HasSubstr("<em"))));
+
+  std::vector<report::Run> runs = runs_of({info, load_test_of(0, "draw", 0), run_of(1, 1, "<em>"), run_of(1, 2)});
+  for (report::Run& run : runs) run.label = "<em>";
+  write_report(runs, page);
+  EXPECT_THAT(std::string(core::as_text(core::read_file(page, 1 << 30))), Not(HasSubstr("<em")));
+}
+
+TEST_F(Report, ExportsNothingToAFullDisk) {
+  const std::vector<report::Run> runs = runs_of({run_of(4, 500)});
+  const auto names_the_file = ::testing::ThrowsMessage<core::Error>(page.string() + ": cannot write: File too large");
+  {
+    const testing::FullDisk full(100'000);
+    EXPECT_THAT([&] { write_csv(runs, Table::ticks, page); }, names_the_file);
+    EXPECT_THAT([&] { write_trace(runs, page); }, names_the_file);
+  }
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
 }
 
 TEST_F(Report, KeepsEveryStringAsText) {
@@ -152,7 +306,9 @@ TEST_F(Report, NeedsNothingFromOutside) {
 }
 
 TEST_F(Report, HasOnlyFiniteNumbersWhenThereIsLittleToShow) {
-  for (const record::RunInfo& info : {run_of(0, 0), run_of(1, 0), run_of(1, 1)}) {
+  const record::RunInfo blank_step{.load_test = {.steps = {{}}}};
+  const record::RunInfo no_answer{.load_test = {.steps = {{.clients = 1, .fps_min = NAN, .latency_ms_p99 = INFINITY}}}};
+  for (const record::RunInfo& info : {run_of(0, 0), run_of(1, 0), run_of(1, 1), blank_step, no_answer}) {
     EXPECT_THAT(page_of(info), Not(ContainsRegex("[ >\",-](nan|inf)")));
   }
 }
