@@ -11,6 +11,7 @@ program_packages=(
   libassimp-dev libdraco-dev libmeshoptimizer-dev
   libavcodec-dev libavformat-dev libavutil-dev
   libhdf5-dev
+  libboost-dev libssl-dev
 )
 
 # What the dev preset builds besides the program, and what the tests run.

@@ -30,7 +30,8 @@ class Socket {
  public:
   virtual ~Socket() = default;
 
-  /// Queues `head` and `tail` as one message. It may be called before the socket opens, and does nothing once it closed.
+  /// Queues `head` and `tail` as one message. It may be called before the socket opens, and does nothing once it
+  /// closed.
   virtual void send(bool is_text, core::Bytes head, core::Bytes tail = {}) = 0;
   virtual std::size_t queued_bytes() const = 0;
 

@@ -23,6 +23,7 @@ constexpr std::size_t upload_chunk_bytes = 64 << 10;
 
 constexpr std::size_t max_client_text_bytes = 4096;
 constexpr std::size_t max_client_message_bytes = upload_chunk_bytes + 64;
+constexpr std::size_t max_server_text_bytes = 1 << 20;
 constexpr std::size_t max_server_message_bytes = 64 << 20;
 
 /// More is an error. The burst lets through what piles up while a link stalls.

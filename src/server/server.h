@@ -32,6 +32,8 @@ struct Settings {
   int max_clients = 1024;
   double max_fps = 60;
   double max_bits_per_s = 40e6;
+  /// For the files of all clients together, from their first chunk until answer_upload().
+  std::size_t max_upload_memory_bytes = 512 << 20;
 };
 
 /// How clients reach a server. The URLs hold the token, so they stay out of logs.
@@ -87,7 +89,8 @@ struct Request {
 };
 
 /// Serves the viewer and its streams. It decides when each client gets a frame and at what size and bit rate, and knows
-/// nothing of how frames are made. Every function is safe from any thread, never blocks, and ignores a client that left.
+/// nothing of how frames are made. Every function is safe from any thread, never blocks, and ignores a client that
+/// left.
 class Server {
  public:
   /// `on_event` is called on the server's thread, and must not block. Throws if it cannot listen.

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include "protocol/messages.h"
+
+// Each throws InputError for a value outside the protocol's limits.
+namespace frusta::protocol {
+
+/// Also gives the orientation unit length.
+Camera checked(Camera camera);
+geometry::Size checked_size(double width, double height);
+double checked_fps(double fps);
+
+/// `name` is known to be UTF-8.
+void check_name(std::string_view name);
+
+}  // namespace frusta::protocol

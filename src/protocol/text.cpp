@@ -1,0 +1,148 @@
+#include "protocol/text.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "core/names.h"
+#include "protocol/checks.h"
+
+namespace frusta::protocol {
+namespace {
+
+using Json = nlohmann::json;
+
+Encoded dump(const Json& json) {
+  // An upload's error may quote bytes of the file that are not UTF-8.
+  const std::string text = json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return {.is_text = true, .bytes = {text.begin(), text.end()}};
+}
+
+Json to_json(const Camera& camera) {
+  const glm::dvec3& p = camera.position;
+  const glm::dquat& q = camera.orientation;
+  return {{"position", {p.x, p.y, p.z}}, {"orientation", {q.x, q.y, q.z, q.w}}, {"fov_y", camera.fov_y_degrees}};
+}
+
+Json parse(std::string_view text, std::size_t max_bytes) {
+  if (text.size() > max_bytes) throw core::InputError("a text message must have at most {} bytes", max_bytes);
+  Json json = Json::parse(text, nullptr, false);
+  if (!json.is_object()) throw core::InputError("a text message must be a JSON object");
+  return json;
+}
+
+const Json& member(const Json& object, const char* key, bool (Json::*has_type)() const noexcept, const char* type) {
+  const auto found = object.find(key);
+  if (found == object.end() || !(*found.*has_type)()) throw core::InputError("'{}' must be {}", key, type);
+  return *found;
+}
+
+double number(const Json& object, const char* key) { return member(object, key, &Json::is_number, "a number"); }
+std::string text(const Json& object, const char* key) { return member(object, key, &Json::is_string, "a string"); }
+bool flag(const Json& object, const char* key) { return member(object, key, &Json::is_boolean, "true or false"); }
+
+std::uint32_t count(const Json& object, const char* key) {
+  const std::uint64_t value = member(object, key, &Json::is_number_unsigned, "a whole number");
+  if (value > std::numeric_limits<std::uint32_t>::max()) throw core::InputError("'{}' is too large", key);
+  return value;
+}
+
+template <std::size_t Count>
+std::array<double, Count> numbers(const Json& object, const char* key) {
+  const Json& list = member(object, key, &Json::is_array, "an array");
+  if (list.size() != Count || !std::all_of(list.begin(), list.end(), [](const Json& x) { return x.is_number(); })) {
+    throw core::InputError("'{}' must have {} numbers", key, Count);
+  }
+  return list;
+}
+
+Camera camera(const Json& object, const char* key) {
+  const Json& json = member(object, key, &Json::is_object, "an object");
+  const auto p = numbers<3>(json, "position");
+  const auto q = numbers<4>(json, "orientation");
+  return checked({{p[0], p[1], p[2]}, {q[3], q[0], q[1], q[2]}, number(json, "fov_y")});
+}
+
+geometry::Size size(const Json& json) { return checked_size(number(json, "width"), number(json, "height")); }
+
+Hello read_hello(const Json& json) {
+  if (const double theirs = number(json, "version"); theirs != version) {
+    throw core::InputError("this server speaks version {} of the protocol, not {}", version, theirs);
+  }
+  const auto codec = core::from_name<video::StreamCodec>(text(json, "codec"));
+  if (!codec) throw core::InputError("'codec' must be h264 or jpeg");
+  Hello hello{.name = text(json, "name"), .codec = *codec, .size = size(json), .fps = checked_fps(number(json, "fps"))};
+  check_name(hello.name);
+  if (json.contains("resume") && !json["resume"].is_null()) hello.resume = camera(json, "resume");
+  return hello;
+}
+
+Welcome read_welcome(const Json& json) {
+  if (const double theirs = number(json, "version"); theirs != version) {
+    throw core::InputError("the server speaks version {} of the protocol, not {}", theirs, version);
+  }
+  return {count(json, "client"), camera(json, "spawn"), number(json, "walk_speed"), checked_fps(number(json, "fps"))};
+}
+
+}  // namespace
+
+Encoded write(const Hello& hello) {
+  Json json = {{"type", "hello"},           {"version", version},
+               {"name", hello.name},        {"codec", core::name_of(hello.codec)},
+               {"width", hello.size.width}, {"height", hello.size.height},
+               {"fps", hello.fps}};
+  if (hello.resume) json["resume"] = to_json(*hello.resume);
+  return dump(json);
+}
+
+Encoded write(const Resize& resize) {
+  return dump({{"type", "resize"}, {"width", resize.size.width}, {"height", resize.size.height}});
+}
+
+Encoded write(const KeyFrameRequest&) { return dump({{"type", "key_frame"}}); }
+
+Encoded write(const Welcome& welcome) {
+  const Json limits = {{"min_side", min_view_side},        {"max_side", max_view_side},
+                       {"max_pixels", max_view_pixels},    {"messages_per_s", max_messages_per_s},
+                       {"upload_bytes", max_upload_bytes}, {"upload_chunk_bytes", upload_chunk_bytes}};
+  return dump({{"type", "welcome"},
+               {"version", version},
+               {"client", welcome.client},
+               {"spawn", to_json(welcome.spawn)},
+               {"walk_speed", welcome.walk_m_per_s},
+               {"fps", welcome.fps},
+               {"limits", limits}});
+}
+
+Encoded write(const UploadProgress& progress) {
+  return dump({{"type", "upload_progress"}, {"received", progress.received_bytes}});
+}
+
+Encoded write(const UploadResult& result) { return dump({{"type", "upload_result"}, {"error", result.error}}); }
+
+Encoded write(const Failure& failure) {
+  return dump({{"type", "error"}, {"message", failure.message}, {"reconnect", failure.may_reconnect}});
+}
+
+ClientMessage read_client_text(std::string_view message) {
+  const Json json = parse(message, max_client_text_bytes);
+  const std::string type = text(json, "type");
+  if (type == "hello") return read_hello(json);
+  if (type == "resize") return Resize{size(json)};
+  if (type == "key_frame") return KeyFrameRequest{};
+  throw core::InputError("'type' must be hello, resize or key_frame");
+}
+
+ServerMessage read_server_text(std::string_view message) {
+  const Json json = parse(message, max_server_text_bytes);
+  const std::string type = text(json, "type");
+  if (type == "welcome") return read_welcome(json);
+  if (type == "upload_progress") return UploadProgress{count(json, "received")};
+  if (type == "upload_result") return UploadResult{text(json, "error")};
+  if (type == "error") return Failure{text(json, "message"), flag(json, "reconnect")};
+  throw core::InputError("'type' must be welcome, upload_progress, upload_result or error");
+}
+
+}  // namespace frusta::protocol

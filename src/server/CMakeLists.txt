@@ -1,0 +1,2 @@
+frusta_library(server PUBLIC frusta::protocol PRIVATE frusta::net)
+include(web/files.cmake)

@@ -1,0 +1,135 @@
+#include "server/pacer.h"
+
+#include <algorithm>
+
+namespace frusta::server {
+namespace {
+
+/// In frame times: how far a frame may be ahead of its slot, and how far behind without moving the later slots.
+constexpr double earliness = 0.75;
+constexpr double lateness = 0.25;
+/// In frame times after a pose: a frame for the scene's sake waits this long, so as not to take the next pose's slot.
+constexpr double pose_expectation = 1.5;
+
+/// A view counts as still after this long. Each frame that sharpens it gets the bits of one at a low frame rate.
+constexpr double stillness_s = 0.25;
+constexpr double sharpening_fps = 5;
+
+}  // namespace
+
+void Pacer::Rationed::ask(double now_s) { due_s = std::min(due_s, std::max(now_s, granted_s + interval_s)); }
+
+bool Pacer::Rationed::grant(double now_s) {
+  if (now_s < due_s) return false;
+  due_s = never_s;
+  granted_s = now_s;
+  return true;
+}
+
+Pacer::Pacer(const protocol::Hello& hello, const Settings& settings)
+    : codec_(hello.codec),
+      fps_(std::min(hello.fps, settings.max_fps)),
+      rate_(codec_, fps_, settings.max_bits_per_s),
+      camera_(hello.resume),
+      size_(hello.size),
+      wanted_size_(hello.size) {}
+
+void Pacer::start(const protocol::Camera& spawn, double now_s) {
+  has_started_ = true;
+  if (!camera_) camera_ = spawn;
+  invalidate(now_s);
+}
+
+void Pacer::set_pose(const protocol::Pose& pose, double now_s) {
+  if (pose.camera != camera_) invalidate(now_s);
+  camera_ = pose.camera;
+  pose_number_ = pose.number;
+  pose_arrival_s_ = now_s;
+  is_pose_answered_ = false;
+}
+
+void Pacer::resize(geometry::Size size, double now_s) {
+  wanted_size_ = size;
+  if (size == size_) {
+    resize_.due_s = never_s;
+  } else {
+    resize_.ask(now_s);
+  }
+}
+
+void Pacer::ask_for_key_frame(double now_s) { key_frame_.ask(now_s); }
+
+bool Pacer::invalidate(double now_s) {
+  if (changed_s_ != never_s) return false;
+  changed_s_ = now_s;
+  return true;
+}
+
+double Pacer::needed_s() const { return std::min({changed_s_, resize_.due_s, key_frame_.due_s}); }
+
+double Pacer::sharpening_s() const {
+  return sharpening_frames_left_ > 0 && flights_.empty() ? last_change_taken_s_ + std::max(stillness_s, 2 / fps_)
+                                                         : never_s;
+}
+
+double Pacer::due_s() const {
+  if (!has_started_ || flights_.size() >= window) return never_s;
+  const double wanted_s = std::min(needed_s(), sharpening_s());
+  if (is_pose_answered_) return std::max({wanted_s, slot_s_, pose_arrival_s_ + pose_expectation / fps_});
+  // A pose that is too early waits for the slot itself. The next one then tends to come first, and has no wait at all.
+  return pose_arrival_s_ >= slot_s_ - earliness / fps_ ? wanted_s : std::max(wanted_s, slot_s_);
+}
+
+Request Pacer::take(double now_s) {
+  const bool is_sharpening = now_s < needed_s();
+  const double waited_s = is_sharpening ? 0 : now_s - std::max(needed_s(), pose_arrival_s_);
+  if (resize_.grant(now_s)) size_ = wanted_size_;
+  const Request request{.view = {.position = camera_->position,
+                                 .orientation = camera_->orientation,
+                                 .tangents = geometry::tangents_of(camera_->fov_y_degrees, size_),
+                                 .size = is_sharpening ? size_ : rate_.reduced(size_)},
+                        .stream = {.codec = codec_,
+                                   .max_bits_per_s = rate_.bits_per_s(),
+                                   .fps = is_sharpening ? std::min(fps_, sharpening_fps) : fps_,
+                                   .needs_key_frame = key_frame_.grant(now_s) || taken_ == 0},
+                        .pose_number = pose_number_,
+                        .waited_ms = static_cast<float>(1000 * waited_s)};
+  flights_.push_back({.header = {.number = ++taken_,
+                                 .pose_number = pose_number_,
+                                 .size = request.view.size,
+                                 .allowed_bits_per_s = static_cast<float>(rate_.bits_per_s())},
+                      .is_sharpening = is_sharpening,
+                      .is_reduced = request.view.size != size_});
+
+  if (!is_sharpening) last_change_taken_s_ = now_s;
+  changed_s_ = never_s;
+  is_pose_answered_ = true;
+  slot_s_ = std::max(slot_s_, now_s - lateness / fps_) + 1 / fps_;
+  return request;
+}
+
+protocol::Frame Pacer::send(const video::CodedFrame& coded, double now_s) {
+  Flight& flight = flights_.at(flights_.size() - (taken_ - sent_));
+  ++sent_;
+  flight.header.is_key = coded.is_key;
+  flight.header.is_sharp = coded.is_sharp;
+  flight.receipt = {.bytes = coded.bytes.size(), .is_held_back = !coded.is_sharp || flight.is_reduced, .sent_s = now_s};
+  const int left = flight.is_sharpening ? sharpening_frames_left_ - 1 : max_sharpening_frames;
+  sharpening_frames_left_ = flight.receipt.is_held_back ? left : 0;
+  return flight.header;
+}
+
+void Pacer::acknowledge(const protocol::Ack& ack, double now_s) {
+  if (ack.frame_number > sent_) throw core::InputError("frame {} was acknowledged, but not sent", ack.frame_number);
+  for (; !flights_.empty() && flights_.front().header.number <= ack.frame_number; flights_.pop_front()) {
+    auto& [header, is_sharpening, is_reduced, receipt] = flights_.front();
+    if (header.number != ack.frame_number) continue;  // When it arrived is not known.
+    // Frames from before a cut would bring about a second one.
+    receipt.is_typical = !is_sharpening && header.allowed_bits_per_s <= static_cast<float>(rate_.bits_per_s());
+    receipt.acknowledged_s = now_s;
+    receipt.held_s = ack.held_ms / 1000.0;
+    rate_.observe(receipt, size_);
+  }
+}
+
+}  // namespace frusta::server

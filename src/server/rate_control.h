@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "geometry/view.h"
+#include "video/stream.h"
+
+namespace frusta::server {
+
+/// One acknowledged frame. Its times are on the server's clock.
+struct Receipt {
+  std::size_t bytes = 0;
+  /// Made at the present bit rate, and so a test of it.
+  bool is_typical = true;
+  /// A higher bit rate would have made it better.
+  bool is_held_back = false;
+  double sent_s = 0;
+  double acknowledged_s = 0;
+  /// How long the client had it before it acknowledged.
+  double held_s = 0;
+};
+
+/// Fits a stream's bit rate, and then its resolution, to a link.
+///
+/// It aims for frames that cross the link in less than a frame's time. A crossing is what remains of a round trip
+/// without the link's delay, the wait behind the frame before, and the client's own time. Of a round of frames only the
+/// fastest counts, as a narrow link slows all of them and a busy processor only some. If smaller frames then cross no
+/// sooner, the link was not the cause, and the cut is undone.
+class RateControl {
+ public:
+  RateControl(video::StreamCodec codec, double fps, double max_bits_per_s);
+
+  double bits_per_s() const { return bits_per_s_; }
+  /// The size to draw a view at.
+  geometry::Size reduced(geometry::Size view) const;
+
+  /// In the order of sending.
+  void observe(const Receipt& receipt, geometry::Size view);
+
+ private:
+  struct Round {
+    double start_s = 0;
+    double crossing_s = 0;
+    double least_s_per_byte = std::numeric_limits<double>::infinity();
+    double least_trip_s = std::numeric_limits<double>::infinity();
+    bool is_held_back = false;
+    std::vector<std::size_t> bytes;
+  };
+
+  /// A round's median frame at the round's best speed.
+  struct Crossing {
+    double bytes;
+    double time_s;
+  };
+
+  /// A cut that has yet to show that it helps.
+  struct Trial {
+    Crossing before;
+    double bits_per_s;
+  };
+
+  bool is_round_complete(double now_s) const;
+  void end_round(double now_s, geometry::Size view);
+  void undo_cut();
+  void follow(const Crossing& crossing, double now_s);
+  void choose_step(double now_s, geometry::Size view);
+
+  video::StreamCodec codec_;
+  double fps_;
+  double max_bits_per_s_;
+  double bits_per_s_;
+  /// Into the list of scales.
+  std::size_t step_ = 0;
+  double may_enlarge_s_ = 0;
+
+  /// The round trip of a frame that takes no time to cross.
+  double delay_s_ = std::numeric_limits<double>::infinity();
+  /// Taken off every crossing after a cut that was in vain. It fades.
+  double noise_s_ = 0;
+  double last_acknowledged_s_ = -std::numeric_limits<double>::infinity();
+  Round round_;
+  std::optional<Trial> trial_;
+};
+
+}  // namespace frusta::server

@@ -1,0 +1,177 @@
+#include "server/server.h"
+
+#include <algorithm>
+#include <mutex>
+#include <thread>
+#include <unordered_map>
+#include <utility>
+
+#include "server/door.h"
+#include "server/session.h"
+
+namespace frusta::server {
+namespace {
+
+/// Two frames never come near the queue's limit. It stops a client that acknowledges what it has not read.
+constexpr net::SocketLimits socket_limits{.message_bytes = protocol::max_client_message_bytes,
+                                          .queued_bytes = 32 << 20};
+constexpr std::chrono::seconds farewell_time{1};
+
+}  // namespace
+
+/// Sessions live on the loop's thread. Other threads reach only their pacing, under the mutex, and post all else.
+class Server::State {
+ public:
+  State(Settings settings, std::function<void(Event)> on_event)
+      : settings_(std::move(settings)),
+        on_event_(std::move(on_event)),
+        door_(settings_),
+        commons_{.loop = loop_,
+                 .settings = settings_,
+                 .free_upload_bytes = settings_.max_upload_memory_bytes,
+                 .waker = [this](ClientId id) { return [this, id] { visit(id, [](Session&) {}); }; }},
+        listener_(std::in_place, loop_, door_.listen_settings(),
+                  [this](const net::HttpRequest& request, net::Exchange& exchange) { answer(request, exchange); }),
+        address_(door_.address(listener_->port())),
+        thread_([this] { serve(); }) {}
+
+  ~State() {
+    loop_.stop();
+    thread_.join();
+  }
+
+  const Address& address() const { return address_; }
+
+  template <class Task>
+  void post(ClientId id, Task task) {
+    loop_.post([this, id, task = std::move(task)]() mutable { visit(id, std::move(task)); });
+  }
+
+  void invalidate(ClientId id) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = sessions_.find(id);
+    if (found != sessions_.end() && found->second.invalidate()) loop_.post(commons_.waker(id));
+  }
+
+  std::vector<Request> take_requests(const std::function<bool(ClientId)>& wanted, std::size_t most) {
+    std::vector<std::pair<double, ClientId>> due = due_clients();
+    std::erase_if(due, [&](const auto& entry) { return !wanted(entry.second); });
+    std::ranges::sort(due);
+
+    std::vector<Request> requests;
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [since_s, id] : due) {
+      if (requests.size() == most) break;
+      const auto found = sessions_.find(id);
+      if (found != sessions_.end() && found->second.due_since_s()) requests.push_back(found->second.take_request());
+    }
+    return requests;
+  }
+
+ private:
+  std::vector<std::pair<double, ClientId>> due_clients() {
+    std::vector<std::pair<double, ClientId>> due;
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [id, session] : sessions_) {
+      if (const std::optional<double> since_s = session.due_since_s()) due.emplace_back(*since_s, id);
+    }
+    return due;
+  }
+
+  void serve() {
+    loop_.run();
+    listener_.reset();
+    {
+      const std::scoped_lock lock(mutex_);
+      for (auto& [id, session] : sessions_)
+        session.fail({.message = "the server has shut down", .may_reconnect = false});
+      sessions_.clear();
+    }
+    loop_.drain(farewell_time);
+  }
+
+  void answer(const net::HttpRequest& request, net::Exchange& exchange) {
+    if (std::optional<net::HttpResponse> response = door_.answer(request))
+      return exchange.respond(std::move(*response));
+    const ClientId id = ++last_id_;
+    std::unique_ptr<net::Socket> socket = exchange.upgrade(handlers_of(id), socket_limits);
+    {
+      const std::scoped_lock lock(mutex_);
+      sessions_.try_emplace(id, id, commons_, std::move(socket));
+    }
+    visit(id, [this](Session& session) {
+      if (std::cmp_less_equal(sessions_.size(), settings_.max_clients)) return;
+      session.fail({.message = fmt::format("the server is full: its limit on clients is {}", settings_.max_clients),
+                    .may_reconnect = true});
+    });
+  }
+
+  net::Handlers handlers_of(ClientId id) {
+    return {.on_message =
+                [this, id](bool is_text, core::ByteSpan bytes) {
+                  visit(id, [&](Session& session) { session.receive(is_text, bytes); });
+                },
+            .on_close = [this, id](const std::string&) { visit(id, [](Session& session) { session.end(); }); }};
+  }
+
+  /// Lets a task act on a session, if that is still there. What came of it is told outside the lock, since the listener
+  /// may call back.
+  template <class Task>
+  void visit(ClientId id, Task task) {
+    {
+      const std::scoped_lock lock(mutex_);
+      const auto found = sessions_.find(id);
+      if (found == sessions_.end()) return;
+      Session& session = found->second;
+      task(session);
+      if (!session.has_ended()) session.wake();
+      if (session.has_ended()) {
+        if (session.has_joined()) commons_.events.emplace_back(Left{id});
+        sessions_.erase(found);
+      }
+    }
+    for (Event& event : commons_.events) on_event_(std::move(event));
+    commons_.events.clear();
+  }
+
+  const Settings settings_;
+  const std::function<void(Event)> on_event_;
+  const Door door_;
+  net::Loop loop_;
+  Commons commons_;
+  std::mutex mutex_;
+  std::unordered_map<ClientId, Session> sessions_;
+  ClientId last_id_ = 0;
+  std::optional<net::Listener> listener_;
+  const Address address_;
+  std::thread thread_;
+};
+
+Server::Server(const Settings& settings, std::function<void(Event)> on_event)
+    : state_(std::make_unique<State>(settings, std::move(on_event))) {}
+
+Server::~Server() = default;
+
+const Address& Server::address() const { return state_->address(); }
+
+void Server::welcome(ClientId client, const Spawn& spawn) {
+  state_->post(client, [spawn](Session& session) { session.welcome(spawn); });
+}
+
+void Server::answer_upload(ClientId client, const std::string& error) {
+  state_->post(client, [error](Session& session) { session.answer_upload(error); });
+}
+
+void Server::invalidate(ClientId client) { state_->invalidate(client); }
+
+std::vector<Request> Server::take_requests(const std::function<bool(ClientId)>& wanted, std::size_t most) {
+  return state_->take_requests(wanted, most);
+}
+
+void Server::deliver(const Request& request, video::CodedFrame frame, const protocol::Timing& timing) {
+  state_->post(request.client, [frame = std::move(frame), timing](Session& session) mutable {
+    session.deliver(std::move(frame), timing);
+  });
+}
+
+}  // namespace frusta::server
