@@ -8,7 +8,7 @@ program_packages=(
   libcli11-dev libfmt-dev libspdlog-dev libtomlplusplus-dev nlohmann-json3-dev
   libglm-dev libhwy-dev libzstd-dev
   libisal-dev libjpeg-dev libpng-dev libstb-dev libwebp-dev
-  libassimp-dev libdraco-dev libmeshoptimizer-dev
+  libassimp-dev libdraco-dev libmeshoptimizer-dev libseccomp-dev
   libavcodec-dev libavformat-dev libavutil-dev
   libhdf5-dev
   libboost-dev libssl-dev

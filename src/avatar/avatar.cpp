@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "avatar/figure.h"
+#include "avatar/pack.h"
 #include "model/levels.h"
 
 namespace frusta::avatar {
@@ -26,6 +27,8 @@ scene::Actor default_avatar(std::uint32_t variant, scene::Levels levels) {
   if (levels == scene::Levels::add) model::add_levels(figure.model);
   return actor_of(std::move(figure));
 }
+
+scene::Actor uploaded_avatar(core::ByteSpan converted) { return actor_of(unpack(converted)); }
 
 model::Pose pose_of(const scene::Actor& actor, const Gait& gait, double scene_time_s) {
   const model::Model& model = *actor.model;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "avatar/child.h"
 #include "avatar/gait.h"
 #include "core/bytes.h"
 #include "model/pose.h"
@@ -15,7 +16,7 @@ scene::Actor default_avatar(std::uint32_t variant, scene::Levels levels);
 
 /// Parses a client's GLB or VRM in a child process with limits on time and memory, scales it to human height, and gives
 /// it the animations "idle" and "walk". It blocks until then. Throws an InputError, fit for the sender to read.
-core::Bytes convert_upload(core::ByteSpan file, scene::Levels levels);
+core::Bytes convert_upload(core::ByteSpan file, scene::Levels levels, const ChildLimits& limits = {});
 
 /// The child process of convert_upload() is the running program with this as its first and only argument. Its main()
 /// must then return run_upload_child() before it starts MPI or any thread.

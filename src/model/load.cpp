@@ -58,4 +58,20 @@ Model load(const std::filesystem::path& path, std::vector<std::string>& warnings
   return std::move(draft.model);
 }
 
+Character load_from_memory(core::ByteSpan file) {
+  formats::Draft draft;
+  formats::read_lone_gltf(file, draft);
+  formats::finish(draft);
+  return {std::move(draft.model), std::move(draft.human_bones)};
+}
+
+Model checked(Model model) {
+  formats::Draft draft{.model = std::move(model)};
+  for (std::size_t i = 0; i < draft.model.primitives.size(); ++i) {
+    draft.primitive_labels.push_back(fmt::format("primitive {}", i));
+  }
+  formats::finish(draft);
+  return std::move(draft.model);
+}
+
 }  // namespace frusta::model

@@ -9,6 +9,7 @@
 #include "core/bytes.h"
 #include "core/error.h"
 #include "model/formats/limits.h"
+#include "model/load.h"
 #include "model/model.h"
 
 namespace frusta::model::formats {
@@ -20,6 +21,7 @@ struct Draft {
   /// What the file calls each of the model's primitives.
   std::vector<std::string> primitive_labels;
   std::vector<std::string> warnings;
+  HumanBones human_bones;
 
   Budget file_bytes{max_file_bytes, "bytes in the files that it names"};
   Budget geometry_bytes{max_geometry_bytes, "bytes of geometry and animation"};

@@ -48,6 +48,7 @@ void finish_material(Material& material, std::size_t picture_count) {
   for (const auto* texture : textures_of(material)) {
     if (!*texture) continue;
     check_index((*texture)->picture, picture_count, "picture");
+    check_index((*texture)->uv_set, 2, "texture coordinate set");
     check_finite_value((*texture)->transform, "texture transform");
   }
 }
@@ -164,7 +165,7 @@ std::vector<std::uint32_t> parents_first(const std::vector<Node>& nodes) {
   return order;
 }
 
-void sort_nodes(Model& model) {
+void sort_nodes(Model& model, HumanBones& bones) {
   std::vector<Node> sorted;
   sorted.reserve(model.nodes.size());
   std::vector<std::uint32_t> new_index(model.nodes.size());
@@ -180,6 +181,7 @@ void sort_nodes(Model& model) {
   for (Animation& animation : model.animations) {
     for (Channel& channel : animation.channels) channel.node = new_index[channel.node];
   }
+  for (auto& [name, node] : bones) node = new_index[node];
 }
 
 void keep_drawn_primitives(Model& model) {
@@ -245,7 +247,7 @@ void finish(Draft& draft) {
   for (std::size_t i = 0; Animation & animation : model.animations) {
     within(label("animation", i++, animation.name), [&] { finish_animation(animation, model.nodes); });
   }
-  sort_nodes(model);
+  sort_nodes(model, draft.human_bones);
   keep_drawn_primitives(model);
   keep_used_pictures(model);
 }

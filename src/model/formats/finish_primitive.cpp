@@ -107,6 +107,18 @@ void mend_influences(std::vector<std::vector<Influence>>& sets) {
   }
 }
 
+void check_levels(const Primitive& primitive) {
+  std::size_t finer_size = primitive.indices.size();
+  for (const Level& level : primitive.levels) {
+    const bool is_coarser = level.indices.size() < finer_size && level.indices.size() % 3 == 0;
+    if (!is_coarser || level.vertex_count > primitive.positions.size() || std::isnan(level.error)) {
+      throw core::InputError("a level of detail is corrupt");
+    }
+    check_indices(level.indices, level.vertex_count);
+    finer_size = level.indices.size();
+  }
+}
+
 }  // namespace
 
 void finish_primitive(Primitive& primitive) {
@@ -124,6 +136,7 @@ void finish_primitive(Primitive& primitive) {
   std::erase_if(primitive.influences, [](const auto& set) { return set.empty(); });
   check_indices(primitive.indices, count);
   drop_unused_vertices(primitive);
+  check_levels(primitive);
   for_each_attribute(primitive, [&]<class Value>(const std::vector<Value>& list) {
     if constexpr (!std::is_same_v<Value, Influence>) check_finite(list, name_of(list, primitive));
   });

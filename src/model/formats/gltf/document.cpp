@@ -86,18 +86,41 @@ void turn_round(Draft& draft) {
   }
 }
 
-}  // namespace
+/// VRM 1 keeps them in an object, and VRM 0 in a list.
+HumanBones read_human_bones(const Json& root) {
+  HumanBones bones;
+  const auto add = [&](std::string_view name, const Json& node) {
+    if (node.is_index()) bones.emplace(name, node.index_into("nodes"));
+  };
+  if (const Json by_name = root.extension("VRMC_vrm")["humanoid"]["humanBones"]) {
+    for (const std::string_view name : by_name.keys()) add(name, by_name[name]["node"]);
+  } else {
+    for (const Json& bone : root.extension("VRM")["humanoid"]["humanBones"].elements()) {
+      add(bone["bone"].text(""), bone["node"]);
+    }
+  }
+  return bones;
+}
 
-void read_gltf(core::ByteSpan file, const std::filesystem::path& path, Draft& draft) {
+void read_document(core::ByteSpan file, const std::optional<std::filesystem::path>& folder, Draft& draft) {
   const Container container =
       core::as_text(file).starts_with("glTF") ? unpack_glb(file) : Container{core::as_text(file)};
   const gltf::JsonDocument document(container.json);
   const Json root = document.root();
   check_version(root["asset"]);
   check_extensions(root, draft);
-  gltf::Storage storage(root, container.binary, path.parent_path(), draft);
+  gltf::Storage storage(root, container.binary, folder, draft);
   gltf::read_scene(root, storage, draft);
   if (root.extension("VRM") && !root.extension("VRMC_vrm")) turn_round(draft);
+  if (!folder) draft.human_bones = read_human_bones(root);
 }
+
+}  // namespace
+
+void read_gltf(core::ByteSpan file, const std::filesystem::path& path, Draft& draft) {
+  read_document(file, path.parent_path(), draft);
+}
+
+void read_lone_gltf(core::ByteSpan file, Draft& draft) { read_document(file, std::nullopt, draft); }
 
 }  // namespace frusta::model::formats

@@ -68,6 +68,15 @@ std::vector<Json> Json::elements() const {
   return all;
 }
 
+std::vector<std::string_view> Json::keys() const {
+  if (!*this) return {};
+  if (!value_->is_object()) fail("must be an object");
+  std::vector<std::string_view> all;
+  all.reserve(value_->size());
+  for (auto member = value_->begin(); member != value_->end(); ++member) all.emplace_back(member.key());
+  return all;
+}
+
 std::uint64_t Json::whole(std::optional<std::uint64_t> fallback) const {
   if (!*this && !fallback) fail("is missing");
   if (!*this) return *fallback;

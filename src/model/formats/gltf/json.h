@@ -30,6 +30,9 @@ class Json {
   Json element(std::size_t index) const;
   std::vector<Json> elements() const;
 
+  /// Of an object. Nothing has no keys.
+  std::vector<std::string_view> keys() const;
+
   /// The fallbacks stand in for nothing, never for a value of the wrong type.
   std::uint64_t whole(std::optional<std::uint64_t> fallback = {}) const;
   double number(double fallback) const;

@@ -85,11 +85,22 @@ core::Bytes decode_meshopt(const Json& compression, core::ByteSpan stream, Budge
   return bytes;
 }
 
+void refuse_external_uris(const Json& root) {
+  for (const std::string_view list : {"buffers", "images"}) {
+    for (const Json& element : root[list].elements()) {
+      const Json uri = element["uri"];
+      if (uri.text("data:").starts_with("data:")) continue;
+      uri.fail("names an external file or URL; export a GLB that holds all its data and textures");
+    }
+  }
+}
+
 }  // namespace
 
-Storage::Storage(const Json& root, std::optional<core::ByteSpan> binary_chunk, std::filesystem::path folder,
-                 Draft& draft)
+Storage::Storage(const Json& root, std::optional<core::ByteSpan> binary_chunk,
+                 std::optional<std::filesystem::path> folder, Draft& draft)
     : binary_chunk_(binary_chunk), folder_(std::move(folder)), draft_(draft) {
+  if (!folder_) refuse_external_uris(root);
   for (const Json& name : root["extensionsRequired"].elements()) {
     if (name.text() == "KHR_meshopt_compression") requires_khr_meshopt_ = true;
   }
@@ -110,7 +121,7 @@ core::ByteSpan Storage::view(const Json& reference) {
 core::Bytes Storage::fetch(const Json& uri) {
   const std::string_view text = uri.text();
   if (text.find("://") < text.find('/')) uri.fail("{} is a URL; only files and data URIs are read", text);
-  if (!text.starts_with("data:")) return read_named_file(draft_, folder_ / without_percent_escapes(text));
+  if (!text.starts_with("data:")) return read_named_file(draft_, folder_.value() / without_percent_escapes(text));
 
   const std::size_t comma = text.find(',');
   if (comma == std::string_view::npos || !text.substr(0, comma).ends_with(";base64")) uri.fail("is not in base64");

@@ -14,8 +14,10 @@ namespace frusta::model::formats::gltf {
 /// The bytes behind a glTF document. Each buffer is read, and each compressed view decoded, when it is first asked for.
 class Storage {
  public:
-  /// `binary_chunk` is a GLB's. It and the draft outlive the storage.
-  Storage(const Json& root, std::optional<core::ByteSpan> binary_chunk, std::filesystem::path folder, Draft& draft);
+  /// `binary_chunk` is a GLB's. It and the draft outlive the storage. Without a folder, a document that names a file
+  /// is refused.
+  Storage(const Json& root, std::optional<core::ByteSpan> binary_chunk, std::optional<std::filesystem::path> folder,
+          Draft& draft);
 
   /// The buffer view whose index `reference` holds. Valid as long as the storage.
   core::ByteSpan view(const Json& reference);
@@ -29,7 +31,7 @@ class Storage {
   core::ByteSpan slice(const Json& range);
 
   std::optional<core::ByteSpan> binary_chunk_;
-  std::filesystem::path folder_;
+  std::optional<std::filesystem::path> folder_;
   Draft& draft_;
   bool requires_khr_meshopt_ = false;
   std::map<std::uint32_t, core::Bytes> buffers_;
