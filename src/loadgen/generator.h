@@ -16,7 +16,8 @@ namespace frusta::loadgen {
 /// Once the clients have joined it calls `await_others`, in which generators can wait for each other while their
 /// clients go on; the window starts when that returns. A stop cuts the window short.
 ///
-/// Throws, without the token in the message, if no client is let in (an InputError for a bad URL, token or avatar).
+/// Throws an InputError, without the token, if the server cannot be reached or refuses the token, the settings or an
+/// avatar. A client that a full server turns away is only noted in the samples.
 Samples run_clients(const std::string& url, const Settings& settings, std::uint32_t first_client, std::uint32_t count,
                     std::uint32_t total, const std::stop_token& stop, const std::function<void()>& await_others = {});
 

@@ -23,6 +23,9 @@ struct StageTime {
   double total_ms = 0;
 };
 
+/// Adds to the total of the same stage and rank.
+void add(std::vector<StageTime>& totals, const StageTime& time);
+
 struct FrameSample {
   /// Since the start of the window.
   float decoded_s = 0;
@@ -38,7 +41,7 @@ struct ClientSamples {
   std::vector<FrameSample> frames;
   /// Of each pose that was due in the window, in order.
   std::vector<float> latencies_ms;
-  /// Summed over `timed_frames`: those of the window or, where it had none, all that came.
+  /// Summed over `timed_frames`: the first of each pose in the window or, where it had none, at any time.
   std::vector<StageTime> stages;
   std::uint32_t timed_frames = 0;
   std::uint32_t decode_errors = 0;

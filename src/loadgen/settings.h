@@ -25,6 +25,8 @@ struct Settings {
   /// The clients upload these in turn.
   std::vector<std::filesystem::path> avatars;
   Network network;
+  /// Over a `network`, the window starts this much later, so that the server has found the link's rate.
+  double link_warm_up_s = 2;
   /// Further clients, which stop reading after their first frame and are not counted.
   std::uint32_t stalled_clients = 0;
   /// If not empty, it gets clients_N/client_0.h264 and so on.

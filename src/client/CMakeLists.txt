@@ -1,0 +1,1 @@
+frusta_library(client PUBLIC frusta::net frusta::protocol frusta::video)

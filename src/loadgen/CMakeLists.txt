@@ -1,0 +1,1 @@
+frusta_library(loadgen PUBLIC frusta::client frusta::record PRIVATE frusta::scene)

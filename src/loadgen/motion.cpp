@@ -1,0 +1,76 @@
+#include "loadgen/motion.h"
+
+#include <strings.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "core/files.h"
+#include "loadgen/recording.h"
+#include "loadgen/spread.h"
+
+namespace frusta::loadgen {
+namespace {
+
+constexpr std::uintmax_t max_recording_bytes = 256 << 20;
+constexpr glm::dvec3 up{0, 1, 0};
+
+/// Turning all the way round would leave most views empty, and make the load depend on the length of the test.
+constexpr double swing_degrees = 30;
+constexpr double slowest_turn_degrees_per_s = 8;
+constexpr double smallest_circle_radius_m = 2;
+/// A pose equal to the last gets no frame, so a recording that rests would seem to be ill served.
+constexpr double tremor_degrees = 0.01;
+
+glm::dquat yawed(double degrees) { return glm::angleAxis(glm::radians(degrees), up); }
+
+double leftwards(std::uint32_t client) { return client % 2 == 0 ? 1 : -1; }
+
+Pose turning(const Pose& spawn, std::uint32_t client, double time_s) {
+  const double turned_degrees = slowest_turn_degrees_per_s * (1 + spread(client) / 2) * time_s;
+  const double yaw_degrees =
+      swing_degrees - std::abs(std::remainder(turned_degrees - swing_degrees, 4 * swing_degrees));
+  return {spawn.position, yawed(leftwards(client) * yaw_degrees) * spawn.orientation};
+}
+
+Pose walking(const Pose& spawn, double walk_m_per_s, std::uint32_t client, double time_s) {
+  const double radius_m = leftwards(client) * smallest_circle_radius_m * (1 + spread(client) / 2);
+  const glm::dvec3 right = spawn.orientation * glm::dvec3(1, 0, 0);
+  const double heading_rad = std::atan2(-right.z, right.x);
+  const glm::dvec3 from_centre = glm::angleAxis(heading_rad, up) * glm::dvec3(radius_m, 0, 0);
+  const glm::dquat turn = glm::angleAxis(walk_m_per_s * time_s / radius_m, up);
+  return {spawn.position - from_centre + turn * from_centre, turn * spawn.orientation};
+}
+
+Pose replaying(const std::vector<Waypoint>& waypoints, std::uint32_t client, double time_s) {
+  const double length_s = waypoints.back().time_s - waypoints.front().time_s;
+  const double at_s = waypoints.front().time_s + std::fmod(time_s + spread(client) * length_s, length_s);
+  const auto to = std::ranges::upper_bound(waypoints.begin() + 1, waypoints.end() - 1, at_s, {}, &Waypoint::time_s);
+  const Waypoint& from = to[-1];
+  const double share = (at_s - from.time_s) / (to->time_s - from.time_s);
+  const double yaw_degrees = from.yaw_degrees + share * std::remainder(to->yaw_degrees - from.yaw_degrees, 360);
+  const double pitch_rad = glm::radians(std::lerp(from.pitch_degrees, to->pitch_degrees, share));
+  return {glm::mix(from.position, to->position, share),
+          yawed(yaw_degrees + tremor_degrees * std::sin(time_s)) * glm::angleAxis(pitch_rad, glm::dvec3(1, 0, 0))};
+}
+
+}  // namespace
+
+Motion parse_motion(std::string_view text) {
+  const std::string name(text);
+  if (strcasecmp(name.c_str(), "turn") == 0) return {Motion::Kind::turn};
+  if (strcasecmp(name.c_str(), "walk") == 0) return {Motion::Kind::walk};
+  if (std::error_code ignored; !std::filesystem::exists(name, ignored)) {
+    throw core::InputError("expected turn, walk or a CSV file, and there is no file \"{}\"", name);
+  }
+  return {Motion::Kind::recorded, parse_recording(core::as_text(core::read_file(name, max_recording_bytes)), name)};
+}
+
+Pose pose_at(const Motion& motion, const Pose& spawn, double walk_m_per_s, std::uint32_t client, double time_s) {
+  if (motion.kind == Motion::Kind::turn) return turning(spawn, client, time_s);
+  if (motion.kind == Motion::Kind::walk) return walking(spawn, walk_m_per_s, client, time_s);
+  return replaying(motion.waypoints, client, time_s);
+}
+
+}  // namespace frusta::loadgen
