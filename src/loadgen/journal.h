@@ -15,10 +15,8 @@ struct Schedule {
   double fps = 60;
 
   double due_s(std::uint32_t pose_number) const { return origin_s + pose_number / fps; }
-  /// The first pose that is due after `time_s`.
-  std::uint32_t first_after(double time_s) const {
-    return time_s < origin_s ? 1 : static_cast<std::uint32_t>((time_s - origin_s) * fps) + 1;
-  }
+  /// The first pose that is due after `time_s`, which is not before the origin.
+  std::uint32_t first_after(double time_s) const { return static_cast<std::uint32_t>((time_s - origin_s) * fps) + 1; }
 };
 
 /// All that happened to one client, on one clock.

@@ -12,7 +12,7 @@ Visitor::Visitor(net::Loop& loop, core::Pool& decoding, const client::Dial& dial
     : settings_(settings),
       part_(part),
       // People's displays do not refresh in step.
-      journal_{.schedule = {now_s() + spread(part.number) / settings.fps, settings.fps}},
+      journal_{.schedule = {now_s() - spread(part.number) / settings.fps, settings.fps}},
       upload_(part.avatar != nullptr ? Upload::wanted : Upload::done),
       timer_(loop),
       client_(loop, decoding, dial,

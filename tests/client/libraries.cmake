@@ -1,0 +1,1 @@
+target_link_libraries(client_test PRIVATE frusta::server)

@@ -1,0 +1,1 @@
+target_link_libraries(loadgen_test PRIVATE frusta::server PkgConfig::ffmpeg)
