@@ -62,6 +62,10 @@ inline h5::Handle tick_type() {
 template <class Field>
 using Cell = std::conditional_t<std::same_as<Field, std::string>, const char*, Field>;
 
+struct TextCell {
+  Cell<std::string> text;
+};
+
 h5::Handle cells_type(const auto& row) {
   std::size_t size = 0;
   for_each_column(row, [&]<class T>(const char*, const T&) { size += sizeof(Cell<T>); });

@@ -56,7 +56,7 @@ std::vector<Record> read_table(hid_t parent, const char* name, const Record& bla
   for (Record& row : rows) {
     for_each_column(row, [&]<class T>(const char*, T& field) {
       if constexpr (std::same_as<T, std::string>) {
-        field = h5::take_text(cells.read<const char*>());
+        field = h5::take_text(cells.read<layout::TextCell>().text);
       } else if constexpr (std::same_as<T, bool>) {
         field = cells.read<std::uint8_t>() != 0;
       } else {

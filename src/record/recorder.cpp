@@ -25,7 +25,7 @@ void write_table(hid_t parent, const char* name, const Record& blank, const std:
   for (const Record& row : rows) {
     for_each_column(row, [&]<class T>(const char*, const T& field) {
       if constexpr (std::same_as<T, std::string>) {
-        core::append(cells, field.c_str());
+        core::append(cells, layout::TextCell{field.c_str()});
       } else {
         core::append(cells, field);
       }
