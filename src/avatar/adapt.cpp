@@ -3,6 +3,7 @@
 #include <glm/gtc/matrix_transform.hpp>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <utility>
 
@@ -124,7 +125,10 @@ void stand_on_origin(Figure& figure, bool is_rigged) {
   const double scale = 1 / std::max({size.y / height_m, size.x / max_width_m, size.z / max_width_m});
   if (bounds.empty() || !std::isnormal(scale)) throw core::InputError("has no size, or an infinite one");
 
-  glm::dvec3 feet = is_rigged ? glm::dvec3(0) : bounds.centre();
+  // An origin well under the model is its author's, and is not led astray by a sword or a tail.
+  const glm::dvec3 middle = bounds.centre();
+  const bool is_centred = is_rigged || (std::abs(middle.x) < 0.4 * size.x && std::abs(middle.z) < 0.4 * size.z);
+  glm::dvec3 feet = is_centred ? glm::dvec3(0) : middle;
   feet.y = bounds.min.y;
   figure.origin_from_model =
       glm::translate(glm::scale(glm::dmat4(1), glm::dvec3(scale)), -feet) * figure.origin_from_model;

@@ -171,6 +171,12 @@ TEST(Upload, AWalkThatTravelsIsKeptOnTheSpot) {
   EXPECT_NEAR(bounds_at(upload(file.glb()), {.walk_s = 1.7, .walk_share = 1}).max.z, 0, 1e-5);
 }
 
+TEST(Upload, KeepsAnOriginThatIsUnderIt) {
+  GltfFile file;
+  file.attribute<float>("POSITION", "VEC3", {-0.1F, 0, -0.1F, 0.3F, 0, 0.2F, 0, 1.75F, 0});
+  EXPECT_LT(glm::distance(upload(file.glb()).bounds.max, {0.3, 1.75, 0.2}), 1e-6);
+}
+
 TEST(Upload, IsScaledToHumanHeightOrToFit) {
   const auto bounds_with = [](const char* scale) {
     return upload(GltfFile().set("/nodes/0/scale", scale).set("/nodes/0/translation", "[70, 80, 90]").glb()).bounds;
