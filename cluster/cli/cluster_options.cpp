@@ -1,7 +1,5 @@
 #include "cli/cluster_options.h"
 
-#include <sstream>
-
 namespace frusta::cli {
 namespace {
 
@@ -9,14 +7,10 @@ constexpr int max_ranks = 1 << 16;
 
 plan::RankCounts counts_in(const std::string& text) {
   plan::RankCounts counts;
-  std::istringstream items(text);
-  for (std::string item; std::getline(items >> std::ws, item, ',');) {
-    const std::size_t equals = item.find('=');
-    if (equals == std::string::npos) throw core::InputError("expected content=64,merge=9,gateway=1, not \"{}\"", text);
-    const std::size_t kind =
-        choice_in(item.substr(0, equals), std::to_array<std::string_view>({"content", "merge", "gateway"}));
-    *std::array{&counts.content, &counts.merge, &counts.gateway}[kind] =
-        whole_in(item.substr(equals + 1), kind == 0 ? 1 : 0, max_ranks);
+  const std::array numbers{&counts.content, &counts.merge, &counts.gateway, &counts.load};
+  for (const auto& [kind, value] :
+       assignments_in(text, std::to_array<std::string_view>({"content", "merge", "gateway", "load"}))) {
+    *numbers[kind] = whole_in(value, kind == 0 ? 1 : 0, max_ranks);
   }
   return counts;
 }
@@ -34,7 +28,7 @@ std::vector<Option> ClusterOptions::options() {
       {"SCENE", "FILE", "A scene file, or one model file", [this](const auto& text) { scene = text; }, true},
       {"-n,--processes", "N", "Start N ranks here; under mpirun or srun, theirs are used",
        [this](const auto& text) { ranks = whole_in(text, 1, max_ranks); }},
-      {"--ranks", "content=C,merge=M,gateway=G", "Ranks for each role, in place of the automatic plan",
+      {"--ranks", "content=C,merge=M,gateway=G,load=L", "Ranks for each role, in place of the automatic plan",
        [this](const auto& text) { counts = counts_in(text); }},
       {"--fan-in", "K", "Children of a merge role (default: the fewest that the ranks allow, up to 8)",
        [this](const auto& text) { fan_in = whole_in(text, 2, max_ranks); }},
@@ -42,8 +36,8 @@ std::vector<Option> ClusterOptions::options() {
   };
 }
 
-plan::Request ClusterOptions::request(std::vector<int> node_of_rank, const scene::Scene& read, bool single_pass) const {
-  return {std::move(node_of_rank), static_cast<int>(read.models.size()), single_pass, fan_in, counts};
+plan::Request ClusterOptions::request(std::vector<int> node_of_rank, const scene::Scene& read) const {
+  return {std::move(node_of_rank), static_cast<int>(read.models.size()), false, fan_in, counts};
 }
 
 std::vector<Option> content_options(roles::ContentSettings& settings) {

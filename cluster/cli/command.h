@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <functional>
 #include <memory>
@@ -42,6 +43,8 @@ class Command {
 };
 
 std::unique_ptr<Command> render_command();
+std::unique_ptr<Command> serve_command();
+std::unique_ptr<Command> loadtest_command();
 std::unique_ptr<Command> plan_command();
 std::unique_ptr<Command> doctor_command();
 
@@ -55,6 +58,9 @@ double number_in(std::string_view text, double min, double max);
 int whole_in(std::string_view text, int min, int max);
 geometry::Size size_in(std::string_view text);
 std::size_t choice_in(std::string_view text, std::span<const std::string_view> choices);
+/// Of "a=1,b=2", each name's place among `names`, and its value.
+std::vector<std::pair<std::size_t, std::string>> assignments_in(const std::string& text,
+                                                                std::span<const std::string_view> names);
 
 template <core::Named Enum>
 Option named_option(std::string option_names, std::string help, Enum& value) {

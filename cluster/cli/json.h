@@ -3,9 +3,22 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "roles/director.h"
+
 namespace frusta::cli {
 
 using Json = nlohmann::ordered_json;
+
+/// The keys that `render` and `serve` share.
+inline Json json_of(const roles::Summary& summary) {
+  return {{"frames", summary.run.frames},
+          {"ranks", summary.run.ranks.size()},
+          {"fps", summary.run.frames / summary.run.run_s},
+          {"startup_s", summary.run.startup_s},
+          {"content_bytes", summary.content_bytes},
+          {"rectangle_bytes", summary.rectangle_bytes},
+          {"renderer", summary.renderer}};
+}
 
 /// File names need not be UTF-8, and JSON must.
 inline void print_json(const Json& value) {

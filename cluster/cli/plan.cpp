@@ -78,7 +78,10 @@ class PlanCommand : public Command {
   int run(std::span<const std::string>) override {
     Layout layout{.scene = scene::read_scene(cluster_.scene)};
     for (int rank = 0; rank < cluster_.ranks_wanted(); ++rank) layout.node_of_rank.push_back(rank / ranks_per_node_);
-    layout.plan = plan::make_plan(cluster_.request(layout.node_of_rank, layout.scene, false));
+    plan::Request request = cluster_.request(layout.node_of_rank, layout.scene);
+    request.serves = request.counts.gateway > 1;
+    request.generates_load = request.counts.load.has_value();
+    layout.plan = plan::make_plan(request);
     if (cluster_.json) {
       print_json(layout.json());
     } else {

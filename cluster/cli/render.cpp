@@ -3,12 +3,11 @@
 #include "cli/cluster_options.h"
 #include "cli/job.h"
 #include "cli/json.h"
+#include "cli/run_options.h"
 #include "core/log.h"
 #include "launch/launch.h"
-#include "roles/director.h"
 #include "roles/file_gateway.h"
 #include "roles/merge.h"
-#include "roles/results.h"
 
 namespace frusta::cli {
 namespace {
@@ -24,12 +23,6 @@ class RenderCommand : public Command {
 
   std::vector<Option> options() override {
     const std::vector<Option> own{
-        {"-o,--output", "DIR", "Where the results go",
-         [this](const std::string& text) {
-           if (text.empty()) throw core::InputError("expected a folder");
-           files_.folder = text;
-         },
-         true},
         {"--frames", "N", "Default: the camera's whole path or orbit; else 1, or 4 seconds of video",
          [this](const auto& text) { frames_ = whole_in(text, 1, max_frames); }},
         {"--fps", "F", "Frames a second of the scene's time (default: 30)",
@@ -41,39 +34,37 @@ class RenderCommand : public Command {
         flag("--no-frames", "Write no frame_*.png", no_frames_),
         flag("--depth-image", "Write each frame's distances, as PFM and PNG", files_.depth_pictures),
         flag("--single-pass", "Draw everything into one depth buffer, as a reference", content_.single_pass),
-        flag("--force", "Replace earlier results in DIR", force_),
         {"--in-flight", "N", "Ticks under way at once (default: 4)",
          [this](const auto& text) { files_.in_flight = whole_in(text, 1, 64); }},
-        {"--timeout", "SECONDS", "End the job if a rank is silent for so long (default: 60)",
-         [this](const auto& text) { director_.timeout_s = number_in(text, 2, 1e6); }},
     };
-    return joined({cluster_.options(), own, content_options(content_)});
+    return joined({cluster_.options(), run_.options(true), own, content_options(content_)});
   }
 
   int run(std::span<const std::string> arguments) override {
-    director_.started_at_s = core::system_time_s();
     return run_job({std::bind_front(&RenderCommand::prepare, this), std::bind_front(&RenderCommand::make_role, this)},
                    cluster_.ranks_wanted(), arguments);
   }
 
  private:
   plan::Plan prepare(std::vector<int> node_of_rank, bool leads) {
-    if (cluster_.counts.gateway > 1) throw core::InputError("--ranks: render has one gateway at most");
     scene_ = scene::read_scene(cluster_.scene);
     if (orbit_s_ && !scene_.camera.path.empty()) throw core::InputError("--orbit: the scene's camera follows a path");
     if (orbit_s_) scene_.camera.orbit_s = orbit_s_;
-    if (leads) roles::check_results_folder(files_.folder, force_);
+    if (leads) run_.check_folder();
 
     const double camera_s = scene::duration_s(scene_.camera);
     const double duration_s = camera_s == 0 && files_.video ? default_video_s : camera_s;
     files_.frames = frames_.value_or(std::clamp<double>(std::round(duration_s * files_.fps), 1, max_frames));
     files_.size = size_.value_or(scene_.camera.size.value_or(default_size));
+    files_.folder = run_.director.folder;
     files_.pictures = !no_frames_;
     if (content_.single_pass) {
       content_.drawing.fit = geometry::Fit::none;
       content_.encoding = layer::Encoding::float32_reversed;
     }
-    return plan::make_plan(cluster_.request(std::move(node_of_rank), scene_, content_.single_pass));
+    plan::Request request = cluster_.request(std::move(node_of_rank), scene_);
+    request.single_pass = content_.single_pass;
+    return plan::make_plan(request);
   }
 
   std::unique_ptr<roles::Role> make_role(const roles::Post& post) const {
@@ -90,8 +81,7 @@ class RenderCommand : public Command {
   }
 
   roles::DirectorSettings director_settings(const plan::Plan& plan) const {
-    roles::DirectorSettings settings = director_;
-    settings.folder = files_.folder;
+    roles::DirectorSettings settings = run_.director;
     settings.frames = files_.frames;
     settings.logs_to_terminal = launch::logs_to_terminal();
     settings.on_finished = std::bind_front(&RenderCommand::print, this);
@@ -108,26 +98,18 @@ class RenderCommand : public Command {
     const record::RunInfo& run = summary.run;
     const double fps = run.frames / run.run_s;
     core::log_info("{} {} in {:.2f} s, {:.1f} a second; see {}", run.frames, run.frames == 1 ? "frame" : "frames",
-                   run.run_s, fps, (files_.folder / roles::report_name).string());
-    if (!cluster_.json) return;
-    print_json({{"frames", run.frames},
-                {"ranks", run.ranks.size()},
-                {"fps", fps},
-                {"startup_s", run.startup_s},
-                {"content_bytes", summary.content_bytes},
-                {"rectangle_bytes", summary.rectangle_bytes},
-                {"renderer", summary.renderer}});
+                   run.run_s, fps, run_.report_path());
+    if (cluster_.json) print_json(json_of(summary));
   }
 
   ClusterOptions cluster_;
   roles::ContentSettings content_;
   roles::FileSettings files_;
-  roles::DirectorSettings director_;
+  RunOptions run_;
   std::optional<int> frames_;
   std::optional<geometry::Size> size_;
   std::optional<double> orbit_s_;
   bool no_frames_ = false;
-  bool force_ = false;
   scene::Scene scene_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <sstream>
 
 #include "cli/command.h"
 #include "image/picture.h"
@@ -42,6 +43,19 @@ std::size_t choice_in(std::string_view text, std::span<const std::string_view> c
   });
   if (found == choices.end()) throw core::InputError("expected one of {}, not \"{}\"", fmt::join(choices, ", "), text);
   return found - choices.begin();
+}
+
+std::vector<std::pair<std::size_t, std::string>> assignments_in(const std::string& text,
+                                                                std::span<const std::string_view> names) {
+  std::vector<std::pair<std::size_t, std::string>> assignments;
+  std::istringstream items(text);
+  for (std::string item; std::getline(items >> std::ws, item, ',');) {
+    const std::size_t equals = item.find('=');
+    if (equals == std::string::npos)
+      throw core::InputError("expected NAME=VALUE, such as {}=2, not \"{}\"", names[0], item);
+    assignments.emplace_back(choice_in(item.substr(0, equals), names), item.substr(equals + 1));
+  }
+  return assignments;
 }
 
 }  // namespace frusta::cli

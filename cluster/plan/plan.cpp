@@ -18,7 +18,7 @@ struct Counts {
 };
 
 Counts counts_for(const Request& request) {
-  const int ranks = static_cast<int>(request.node_of_rank.size());
+  const int ranks = static_cast<int>(request.node_of_rank.size()) - request.counts.load.value_or(0);
   const int sources = request.single_pass ? 1 : request.models;
   const RankCounts& asked = request.counts;
   if (asked.content > sources) {
@@ -30,8 +30,8 @@ Counts counts_for(const Request& request) {
   const int gateway = asked.gateway.value_or(ranks > content + asked.merge.value_or(0) ? 1 : 0);
   const int merge = asked.merge.value_or(std::max(ranks - content - gateway, 0));
   if (content + merge + gateway > ranks) {
-    throw core::InputError("--ranks: {} content, {} merge and {} gateway ranks are more than the job's {}", content,
-                           merge, gateway, ranks);
+    throw core::InputError("--ranks: {} content, {} merge and {} gateway ranks are more than the job's {}{}", content,
+                           merge, gateway, std::max(ranks, 0), asked.load ? " besides its load ranks" : "");
   }
   return {content, merge, gateway};
 }
@@ -98,6 +98,31 @@ void place_on_nodes(Plan& plan, const std::vector<int>& node_of_rank) {
   }
 }
 
+void add_frame_path(Plan& plan, const Request& request) {
+  const Counts counts = counts_for(request);
+  plan.fan_in = request.fan_in.value_or(automatic_fan_in(counts));
+  for (int rank = 0; rank < std::max(counts.gateway, 1); ++rank) add(plan, {.kind = Kind::gateway, .rank = rank});
+
+  // Dealing models out in turn spreads near ones, which cost more, over the ranks.
+  for (int i = 0; i < counts.content; ++i) {
+    Role role{.kind = Kind::content, .rank = counts.gateway + i};
+    for (int model = i; model < request.models; model += counts.content) role.models.push_back(model);
+    add(plan, std::move(role));
+  }
+
+  const std::vector<RoleId> top =
+      add_tree(plan, plan.all(Kind::content), counts.gateway + counts.content, counts.merge);
+  for (const RoleId gateway : plan.all(Kind::gateway)) plan.roles[gateway].children = top;
+  place_on_nodes(plan, request.node_of_rank);
+}
+
+/// On the last ranks, which launchers put on the nodes farthest from the gateway's.
+void add_generators(Plan& plan, int ranks) {
+  add(plan, {.kind = Kind::conductor});
+  if (ranks == 0) add(plan, {.kind = Kind::load});
+  for (int rank = plan.ranks - ranks; rank < plan.ranks; ++rank) add(plan, {.kind = Kind::load, .rank = rank});
+}
+
 template <class Predicate>
 std::vector<RoleId> roles_where(const Plan& plan, Predicate predicate) {
   std::vector<RoleId> found;
@@ -113,13 +138,23 @@ std::vector<RoleId> Plan::all(Kind kind) const {
   return roles_where(*this, [kind](const Role& role) { return role.kind == kind; });
 }
 
+std::optional<RoleId> Plan::find(Kind kind) const {
+  const auto found = std::ranges::find(roles, kind, &Role::kind);
+  return found == roles.end() ? std::nullopt : std::optional<RoleId>(found - roles.begin());
+}
+
+RoleId Plan::leader() const {
+  if (const auto conductor = find(Kind::conductor)) return *conductor;
+  return find(Kind::reception).value_or(*find(Kind::gateway));
+}
+
 std::vector<RoleId> Plan::hosted_by(int rank) const {
   return roles_where(*this, [rank](const Role& role) { return role.rank == rank; });
 }
 
 std::string Plan::describe(int rank) const {
   std::string text;
-  for (const Kind kind : {Kind::gateway, Kind::merge, Kind::content}) {
+  for (const Kind kind : {Kind::gateway, Kind::merge, Kind::content, Kind::load}) {
     if (std::ranges::none_of(roles, [&](const Role& role) { return role.rank == rank && role.kind == kind; })) continue;
     text += fmt::format("{}{}", text.empty() ? "" : ", ", core::name_of(kind));
   }
@@ -127,27 +162,18 @@ std::string Plan::describe(int rank) const {
 }
 
 std::optional<int> RankCounts::total() const {
-  return content ? std::optional(*content + merge.value_or(0) + gateway.value_or(1)) : std::nullopt;
+  return content ? std::optional(*content + merge.value_or(0) + gateway.value_or(1) + load.value_or(0)) : std::nullopt;
 }
 
 Plan make_plan(const Request& request) {
-  const Counts counts = counts_for(request);
-  Plan plan{.ranks = static_cast<int>(request.node_of_rank.size()),
-            .fan_in = request.fan_in.value_or(automatic_fan_in(counts))};
+  if (request.counts.load && !request.generates_load) throw core::InputError("--ranks: only loadtest has load ranks");
+  if (request.counts.gateway > 1 && !request.serves)
+    throw core::InputError("--ranks: a batch job has one gateway at most");
+  Plan plan{.ranks = static_cast<int>(request.node_of_rank.size())};
   add(plan, {.kind = Kind::director});
-  for (int rank = 0; rank < std::max(counts.gateway, 1); ++rank) add(plan, {.kind = Kind::gateway, .rank = rank});
-
-  // Dealing models out in turn spreads near ones, which cost more, over the ranks.
-  for (int i = 0; i < counts.content; ++i) {
-    Role role{.kind = Kind::content, .rank = counts.gateway + i};
-    for (int model = i; model < request.models; model += counts.content) role.models.push_back(model);
-    add(plan, std::move(role));
-  }
-
-  const std::vector<RoleId> top =
-      add_tree(plan, plan.all(Kind::content), counts.gateway + counts.content, counts.merge);
-  for (const RoleId gateway : plan.all(Kind::gateway)) plan.roles[gateway].children = top;
-  place_on_nodes(plan, request.node_of_rank);
+  if (request.models > 0) add_frame_path(plan, request);
+  if (request.serves) add(plan, {.kind = Kind::reception});
+  if (request.generates_load) add_generators(plan, request.models > 0 ? request.counts.load.value_or(0) : plan.ranks);
   return plan;
 }
 

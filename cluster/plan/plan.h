@@ -9,8 +9,10 @@
 
 namespace frusta::plan {
 
-enum class Kind : std::uint8_t { director, gateway, merge, content };
-constexpr auto names(Kind) { return std::to_array<std::string_view>({"director", "gateway", "merge", "content"}); }
+enum class Kind : std::uint8_t { director, gateway, merge, content, reception, conductor, load };
+constexpr auto names(Kind) {
+  return std::to_array<std::string_view>({"director", "gateway", "merge", "content", "reception", "conductor", "load"});
+}
 
 /// A role's place in its plan's list.
 using RoleId = std::uint32_t;
@@ -39,6 +41,10 @@ struct Plan {
   std::vector<Role> roles;
 
   std::vector<RoleId> all(Kind kind) const;
+  /// The first.
+  std::optional<RoleId> find(Kind kind) const;
+  /// The role that sets the work going, and says when it is done.
+  RoleId leader() const;
   std::vector<RoleId> hosted_by(int rank) const;
   /// Such as "gateway, content", or "idle".
   std::string describe(int rank) const;
@@ -49,19 +55,24 @@ struct RankCounts {
   std::optional<int> content;
   std::optional<int> merge;
   std::optional<int> gateway;
+  /// For the clients of a load test, which otherwise share rank 0.
+  std::optional<int> load;
 
-  /// Set if the counts say how many ranks there are: content is given, and the others are taken as 0 and 1.
+  /// Set if the counts say how many ranks there are: content is given, with one gateway and no others unless they are.
   std::optional<int> total() const;
 };
 
 struct Request {
   /// Ranks with the same number share a machine.
   std::vector<int> node_of_rank;
+  /// 0 for a load test of a server that is not part of the job.
   int models = 1;
   /// One role draws all the models.
   bool single_pass = false;
   std::optional<int> fan_in;
   RankCounts counts;
+  bool serves = false;
+  bool generates_load = false;
 };
 
 /// Ranks go to drawing first, up to one a model, then to a gateway, then to merging. A role without a rank of its own

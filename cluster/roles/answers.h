@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <vector>
 
 #include "roles/message.h"
@@ -17,19 +16,27 @@ struct Answers {
   codec::Codec codec = codec::Codec::raw;
   /// As they arrived.
   std::uint64_t bytes = 0;
+  /// When the last one reached this rank, on the system clock.
+  double arrived_s = 0;
 };
 
-/// Holds layers until every child has answered their tick. Children answer in order, so ticks complete in order.
+/// Holds layers until every child has answered their tick whole.
 class AnswerBox {
  public:
   explicit AnswerBox(std::size_t children) : children_(children) {}
 
-  /// Takes a Layer message. Returns the tick's answers if it was the last.
-  std::optional<Answers> add(Message message);
+  /// Takes a Layer message, and returns the ticks that it completes, each gateway's in order.
+  std::vector<Answers> add(Message message);
 
  private:
+  struct Open {
+    Answers answers;
+    std::map<RoleId, int> parts_seen;
+    std::size_t whole_children = 0;
+  };
+
   std::size_t children_;
-  std::map<TickId, Answers> open_;
+  std::map<TickId, Open> open_;
 };
 
 }  // namespace frusta::roles

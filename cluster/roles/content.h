@@ -1,11 +1,13 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
+#include <vector>
 
 #include "codec/codec.h"
 #include "layer/depth.h"
-#include "render/context.h"
-#include "render/painter.h"
+#include "roles/easel.h"
 #include "roles/role.h"
 #include "scene/scene.h"
 
@@ -18,22 +20,40 @@ struct ContentSettings {
   std::optional<codec::Codec> codec;
   /// Draws all its models into one depth buffer.
   bool single_pass = false;
+  /// Added to each tick, to try out a load test.
+  double delay_ms = 0;
 };
 
-/// Loads its models, and answers each tick with their layer.
+inline scene::Levels levels_for(const ContentSettings& settings) {
+  return settings.drawing.lod_px > 0 ? scene::Levels::add : scene::Levels::none;
+}
+
+/// Loads its models, and answers each tick with their layer, in one part from each of its easels.
 class Content : public Role {
  public:
   Content(const Post& post, const scene::Scene& scene, const ContentSettings& settings);
   void receive(Message message) override;
 
  private:
+  std::shared_ptr<Easel> make_easel(int lane) const;
+  void place(std::vector<scene::Actor> actors, Ready& ready);
+  void answer(Tick tick);
+  void paint(render::Painter& painter, const Tick& tick, std::uint16_t parts) const;
+  void add_avatar(const AddAvatar& avatar, core::ByteSpan converted);
+  void remove_avatar(std::uint16_t source);
+  scene::Actor figure(std::uint32_t variant);
+
   Post post_;
-  layer::Encoding encoding_;
+  ContentSettings settings_;
+  light::Settings light_;
   codec::Codec codec_;
-  render::Context context_;
-  render::Painter painter_;
-  /// A layer is about as large as the last one.
-  std::size_t last_size_ = 0;
+  std::vector<std::shared_ptr<Easel>> easels_;
+  /// Each upload is set up in a context of its own, so that no tick waits for its textures and shaders.
+  std::map<std::uint16_t, std::shared_ptr<Easel>> uploads_;
+  /// Used by the loader alone.
+  std::map<std::uint32_t, scene::Actor> figures_;
+  /// Adds and removes avatars, in their order.
+  core::Pool loader_{1};
 };
 
 }  // namespace frusta::roles

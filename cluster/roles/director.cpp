@@ -13,7 +13,6 @@ Director::Director(const Post& post, DirectorSettings settings)
       summary_{.run = settings_.run},
       unready_roles_(post.plan().roles.size() - 1),
       beats_missed_(post.plan().ranks),
-      busy_gateways_(post.plan().all(plan::Kind::gateway).size()),
       ranks_to_answer_(post.plan().ranks) {
   for (int rank = 0; rank < post.plan().ranks; ++rank) {
     summary_.run.ranks.push_back({.host = post.peers()[rank].host, .roles = post.plan().describe(rank)});
@@ -34,10 +33,14 @@ void Director::on(const Ready& ready, const Message& message) {
   if (role.kind == plan::Kind::content) {
     record::RankInfo& rank = summary_.run.ranks[role.rank];
     rank.renderer = ready.renderer;
+    rank.is_software = ready.is_software;
     rank.models += role.models.size();
     rank.triangles += ready.triangles;
     ++renderers_[fmt::format("{} ({})", ready.is_software ? "in software" : "on a GPU", ready.renderer)];
-    bounds_.add(ready.bounds);
+    if (summary_.renderer.empty()) summary_.renderer = ready.renderer;
+    start_.bounds.add(ready.bounds);
+    start_.sweeps.insert(start_.sweeps.end(), ready.sweeps.begin(), ready.sweeps.end());
+    loads_.set(message.from, ready.triangles);
   }
   warnings_.insert(ready.warnings.begin(), ready.warnings.end());
   if (--unready_roles_ == 0) start();
@@ -48,15 +51,15 @@ void Director::start() {
   for (const auto& [renderer, count] : renderers_) {
     core::log_info("{} content {} {}", count, count == 1 ? "rank draws" : "ranks draw", renderer);
   }
-  summary_.renderer = summary_.run.ranks[post_.plan().roles[post_.plan().all(plan::Kind::content)[0]].rank].renderer;
 
-  // Only a job that has loaded replaces earlier results.
-  clear_results_folder(settings_.folder);
-  recorder_.emplace(settings_.folder / run_name);
-  progress_.emplace("frames", settings_.frames, settings_.logs_to_terminal);
+  if (!settings_.folder.empty()) {  // Only a job that has loaded replaces earlier results.
+    clear_results_folder(settings_.folder);
+    recorder_.emplace(settings_.folder / run_name);
+  }
+  if (settings_.frames != 0) progress_.emplace("frames", settings_.frames, settings_.logs_to_terminal);
   epoch_s_ = core::system_time_s();
   summary_.run.startup_s = epoch_s_ - settings_.started_at_s;
-  for (const RoleId gateway : post_.plan().all(plan::Kind::gateway)) post_.send(gateway, Start{bounds_});
+  post_.send(post_.plan().find(plan::Kind::reception).value_or(post_.plan().leader()), start_);
 }
 
 void Director::on(TickDone& done, const Message&) {
@@ -65,15 +68,23 @@ void Director::on(TickDone& done, const Message&) {
     if (span.stage == record::Stage::draw) summary_.rectangle_bytes += span.bytes;
     if (span.stage == record::Stage::pack) summary_.content_bytes += span.bytes;
   }
-  recorder_->add_tick(ticks_++, done.spans);
+  if (recorder_) recorder_->add_tick(ticks_++, done.spans);
   summary_.run.frames += done.frames;
   summary_.run.run_s = core::system_time_s() - epoch_s_;
-  progress_->show(summary_.run.frames);
+  if (progress_) progress_->show(summary_.run.frames);
 }
 
+void Director::on(const AddAvatar& avatar, Message& message) {
+  post_.send(loads_.place(avatar.source, avatar.triangles), avatar, std::move(message.payload));
+}
+
+void Director::on(const RemoveAvatar& avatar, const Message&) { post_.send(loads_.remove(avatar.source), avatar); }
+
 void Director::on(const Finished& finished, const Message& message) {
+  if (std::exchange(is_finishing_, true)) return;
+  if (!progress_) summary_.run.run_s = core::system_time_s() - epoch_s_;
   frame_ = picture_of(message.payload, finished.frame_size);
-  if (--busy_gateways_ == 0) post_.send_to_all_ranks(RollCall{});
+  post_.send_to_all_ranks(RollCall{});
 }
 
 void Director::on(const Heartbeat& heartbeat, const Message&) {
@@ -95,7 +106,7 @@ void Director::count_silence() {
 
 void Director::on(const Interrupted& interrupted, const Message& message) {
   if (unready_roles_ != 0) return on(Failure{1, "interrupted"}, message);
-  for (const RoleId gateway : post_.plan().all(plan::Kind::gateway)) post_.send(gateway, interrupted);
+  post_.send(post_.plan().leader(), interrupted);
 }
 
 void Director::on(const Failure& failure, const Message&) {
@@ -107,8 +118,15 @@ void Director::on(const Failure& failure, const Message&) {
 
 void Director::finish() {
   progress_.reset();
-  recorder_->finish(summary_.run);
-  report::write_report(settings_.folder / run_name, frame_, settings_.folder / report_name);
+  if (settings_.load_test) summary_.run.load_test = *settings_.load_test;
+  for (record::Step& step : summary_.run.load_test.steps) {
+    step.begin_s -= epoch_s_;
+    step.end_s -= epoch_s_;
+  }
+  if (recorder_) {
+    recorder_->finish(summary_.run);
+    report::write_report(settings_.folder / run_name, frame_, settings_.folder / report_name);
+  }
   settings_.on_finished(summary_);
   has_stopped_ = true;
   post_.send_to_all_ranks(Stop{0});

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -10,6 +11,7 @@
 
 #include "core/clock.h"
 #include "core/progress.h"
+#include "plan/loads.h"
 #include "record/recorder.h"
 #include "roles/role.h"
 
@@ -25,16 +27,19 @@ struct Summary {
 };
 
 struct DirectorSettings {
+  /// Where the results go; empty for a job that leaves none.
   std::filesystem::path folder;
   /// Its command, scene and settings.
   record::RunInfo run;
-  /// For the progress bar.
+  /// For the progress bar; 0 for a job without one.
   std::uint64_t frames = 0;
   bool logs_to_terminal = false;
   /// A rank that is silent for so long ends the job.
   double timeout_s = 60;
   /// When the process began, on the system clock.
   double started_at_s = 0;
+  /// Filled in by the conductor of a load test before it finishes.
+  std::shared_ptr<const record::LoadTest> load_test;
   /// Called once all results are written.
   std::function<void(const Summary&)> on_finished;
 };
@@ -48,6 +53,8 @@ class Director : public Role {
  private:
   void on(const Ready& ready, const Message& message);
   void on(TickDone& done, const Message& message);
+  void on(const AddAvatar& avatar, Message& message);
+  void on(const RemoveAvatar& avatar, const Message& message);
   void on(const Finished& finished, const Message& message);
   void on(const Heartbeat& heartbeat, const Message& message);
   void on(const Interrupted& interrupted, const Message& message);
@@ -65,7 +72,8 @@ class Director : public Role {
   bool has_stopped_ = false;
 
   std::size_t unready_roles_;
-  geometry::Box bounds_;
+  Start start_;
+  plan::Loads loads_;
   std::set<std::string> warnings_;
   /// How many ranks draw with each.
   std::map<std::string, int> renderers_;
@@ -78,7 +86,7 @@ class Director : public Role {
   /// For each rank, the director's own heartbeats since its last. Counting these, and not seconds, lets a whole job be
   /// suspended.
   std::vector<int> beats_missed_;
-  std::size_t busy_gateways_;
+  bool is_finishing_ = false;
   int ranks_to_answer_;
   image::Picture<image::Rgba> frame_;
 };

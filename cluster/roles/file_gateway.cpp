@@ -23,13 +23,10 @@ void FileGateway::receive(Message message) {
     bounds_ = start->bounds;
     issue_ticks();
     if (settings_.video) video_.emplace(settings_.folder / video_name, settings_.size, settings_.fps, post_.threads());
-  } else if (std::holds_alternative<TickDone>(message.head)) {
-    ++written_;
-    issue_ticks();
   } else if (std::holds_alternative<Interrupted>(message.head)) {
     throw core::Error("interrupted after {} of {} frames", written_, settings_.frames);
-  } else if (std::optional<Answers> answers = answers_.add(std::move(message))) {
-    resolve(std::move(*answers));
+  } else {
+    for (Answers& answers : answers_.add(std::move(message))) resolve(std::move(answers));
   }
 }
 
@@ -39,7 +36,7 @@ geometry::View FileGateway::view_of(std::uint32_t number) const {
 
 void FileGateway::issue_ticks() {
   for (; issued_ < settings_.frames && issued_ - written_ < settings_.in_flight; ++issued_) {
-    const Tick tick{{post_.id(), issued_}, issued_ / settings_.fps, {view_of(issued_)}};
+    const Tick tick{{post_.id(), issued_}, {issued_ / settings_.fps, {view_of(issued_)}}};
     for (const RoleId content : post_.plan().all(plan::Kind::content)) post_.send(content, tick);
   }
 }
@@ -57,13 +54,8 @@ void FileGateway::resolve(Answers answers) {
   if (settings_.pictures || settings_.depth_pictures) {
     pictures = pool_.submit([this, number, frame] { return write_pictures(number, *frame); });
   }
-  writer_.post([this, number, frame, done = std::move(done), pictures] {
-    try {
-      finish_frame(number, *frame, done, pictures);
-    } catch (const std::exception& error) {
-      post_.fail(error);
-    }
-  });
+  writer_.post(post_.guarded(
+      [this, number, frame, done = std::move(done), pictures] { finish_frame(number, *frame, done, pictures); }));
 }
 
 record::Span FileGateway::write_pictures(std::uint32_t number, const layer::Frame& frame) const {
@@ -95,7 +87,10 @@ void FileGateway::finish_frame(std::uint32_t number, const layer::Frame& frame, 
   if (pictures.valid()) done.spans.push_back(pictures.get());
   if (video_ && is_last) video_->finish();
 
-  post_.send(post_.id(), TickDone{});
+  post_.defer([this] {
+    ++written_;
+    issue_ticks();
+  });
   post_.send(plan::director_id, std::move(done));
   if (is_last) post_.send(plan::director_id, Finished{settings_.size}, payload_of(frame.color));
 }

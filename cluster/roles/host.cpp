@@ -44,6 +44,7 @@ int threads_of(const link::Link& link, const plan::Plan& plan) {
 const plan::Plan& Post::plan() const { return host_->plan(); }
 const std::vector<link::Peer>& Post::peers() const { return host_->link().peers(); }
 int Post::threads() const { return host_->threads(); }
+void Post::defer(std::function<void()> work) const { host_->defer(id_, std::move(work)); }
 void Post::fail(const std::exception& error) const { host_->fail(error); }
 
 void Post::send(RoleId to, Head head, core::Bytes payload) const {
@@ -115,11 +116,17 @@ void Host::deliver(Message message) {
   } else if (std::holds_alternative<RollCall>(message.head)) {
     tell_director(heartbeat_of(link_.rank(), true));
   } else {
-    Seat& seat = seats_.at(message.to);
-    on_thread(seat, [&seat, message = std::move(message)]() mutable {
-      if (seat.role) seat.role->receive(std::move(message));
-    });
+    message.arrived_s = core::system_time_s();
+    const RoleId id = message.to;
+    defer(id, [this, id, message = std::move(message)]() mutable { seats_.at(id).role->receive(std::move(message)); });
   }
+}
+
+void Host::defer(RoleId id, std::function<void()> work) {
+  Seat& seat = seats_.at(id);
+  on_thread(seat, [&seat, work = std::move(work)] {
+    if (seat.role) work();
+  });
 }
 
 void Host::on_thread(Seat& seat, std::function<void()> work) {

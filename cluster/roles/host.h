@@ -32,6 +32,7 @@ class Host {
   int threads() const { return threads_; }
 
   void route(int rank, Message message);
+  void defer(RoleId id, std::function<void()> work);
   void fail(const std::exception& error);
 
  private:

@@ -8,11 +8,13 @@ namespace frusta::roles {
 /// Answers each tick with its children's layers, less what they hide of each other.
 class Merge : public Role {
  public:
-  explicit Merge(const Post& post);
+  /// `delay_ms` is added to each tick, to try out a load test.
+  explicit Merge(const Post& post, double delay_ms = 0);
   void receive(Message message) override;
 
  private:
   Post post_;
+  double delay_ms_;
   AnswerBox answers_;
 };
 

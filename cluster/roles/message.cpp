@@ -37,6 +37,7 @@ core::Bytes payload_of(const image::Picture<image::Rgba>& picture) {
 
 image::Picture<image::Rgba> picture_of(core::ByteSpan payload, geometry::Size size) {
   image::Picture<image::Rgba> picture;
+  if (payload.empty()) return picture;
   picture.width = size.width;
   picture.height = size.height;
   picture.pixels = core::ByteReader(payload).read_list<core::Buffer<image::Rgba>>();

@@ -14,10 +14,21 @@
 #include "image/picture.h"
 #include "plan/plan.h"
 #include "record/run.h"
+#include "render/moment.h"
+#include "roles/live_messages.h"
 
 namespace frusta::roles {
 
 using plan::RoleId;
+
+/// No model or avatar has this number.
+inline constexpr std::uint16_t no_source = 0xFFFF;
+
+/// The space in which a source's animation moves it.
+struct Sweep {
+  std::uint16_t source = 0;
+  geometry::Box box;
+};
 
 /// Every role but the director, to the director: it has loaded what it needs.
 struct Ready {
@@ -26,16 +37,21 @@ struct Ready {
   bool is_software = false;
   std::uint64_t triangles = 0;
   std::vector<std::string> warnings;
+  /// In a live job.
+  std::vector<Sweep> sweeps;
 
   static auto members(auto& self) {
-    return std::tie(self.bounds, self.renderer, self.is_software, self.triangles, self.warnings);
+    return std::tie(self.bounds, self.renderer, self.is_software, self.triangles, self.warnings, self.sweeps);
   }
 };
 
-/// The director, to the gateways: all are ready.
+/// The director, to the role that sets the work going: all are ready.
 struct Start {
   /// Of the whole scene at time 0.
   geometry::Box bounds;
+  std::vector<Sweep> sweeps;
+
+  static auto members(auto& self) { return std::tie(self.bounds, self.sweeps); }
 };
 
 struct TickId {
@@ -48,24 +64,25 @@ struct TickId {
 /// A gateway, to every content role.
 struct Tick {
   TickId id;
-  double scene_time_s = 0;
-  std::vector<geometry::View> views;
+  render::Moment moment;
 
-  static auto members(auto& self) { return std::tie(self.id, self.scene_time_s, self.views); }
+  static auto members(auto& self) { return std::tie(self.id, self.moment); }
 };
 
 /// A child's answer to a tick. The payload is its patches.
 struct Layer {
   TickId tick;
+  /// How many such messages make up the answer.
+  std::uint16_t parts = 1;
   /// What the payload is wrapped with.
   codec::Codec codec = codec::Codec::raw;
   /// The work of this role and those below it. Their times are seconds since 1970 until the director records them.
   std::vector<record::Span> spans;
 
-  static auto members(auto& self) { return std::tie(self.tick, self.codec, self.spans); }
+  static auto members(auto& self) { return std::tie(self.tick, self.parts, self.codec, self.spans); }
 };
 
-/// A gateway, to itself and then to the director: a tick's pictures have left.
+/// A gateway, to the director: a tick's pictures have left.
 struct TickDone {
   std::uint32_t frames = 0;
   std::vector<record::Span> spans;
@@ -73,7 +90,7 @@ struct TickDone {
   static auto members(auto& self) { return std::tie(self.frames, self.spans); }
 };
 
-/// A gateway, to the director: its work is done. The payload is the pixels of a frame for the report.
+/// The role that leads the job, to the director: the work is done. The payload, if any, is a frame for the report.
 struct Finished {
   geometry::Size frame_size;
 };
@@ -88,7 +105,7 @@ struct Heartbeat {
   bool is_last = false;
 };
 
-/// Any rank, to the director and from there to the gateways: it has had a signal to stop.
+/// Any rank, to the director and from there to the role that leads the job: it has had a signal to stop.
 struct Interrupted {};
 
 /// Any rank, to the director.
@@ -104,8 +121,9 @@ struct Stop {
   int status = 0;
 };
 
-using Head =
-    std::variant<Ready, Start, Tick, Layer, TickDone, Finished, RollCall, Heartbeat, Interrupted, Failure, Stop>;
+using Head = std::variant<Ready, Start, Tick, Layer, TickDone, Finished, RollCall, Heartbeat, Interrupted, Failure,
+                          Stop, Order, Coded, OrderDone, ClientGone, AddAvatar, RemoveAvatar, AvatarReady, Serving,
+                          Share, ShareJoined, Measure, Sampled>;
 
 /// Stands for a rank itself, as sender or receiver.
 inline constexpr RoleId no_role = ~RoleId{0};
@@ -116,6 +134,8 @@ struct Message {
   Head head;
   /// Bulk data, which is never copied.
   core::Bytes payload;
+  /// When it reached its rank, on the system clock.
+  double arrived_s = 0;
 };
 
 /// The payload stays where it is, and the rest goes behind it.

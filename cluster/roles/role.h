@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "link/link.h"
@@ -26,10 +27,24 @@ class Post {
   void send(RoleId to, Head head, core::Bytes payload = {}) const;
   void send_to_all_ranks(const Head& head) const;
 
-  /// Ends the job with this error.
-  void fail(const std::exception& error) const;
+  /// Runs the work on the role's own thread, between messages. It is dropped if the job ends first.
+  void defer(std::function<void()> work) const;
+
+  /// The same function, for another thread: if it throws, the job ends with that error.
+  template <class Function>
+  auto guarded(Function function) const {
+    return [post = *this, function = std::move(function)]<class... Args>(Args&&... args) mutable {
+      try {
+        function(std::forward<Args>(args)...);
+      } catch (const std::exception& error) {
+        post.fail(error);
+      }
+    };
+  }
 
  private:
+  void fail(const std::exception& error) const;
+
   Host* host_;
   RoleId id_;
 };

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <thread>
 
 #include "core/clock.h"
 #include "record/run.h"
 
 namespace frusta::roles {
+
+inline void delay(double ms) { std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(ms)); }
 
 /// Times one stage of one tick.
 class StageTimer {

@@ -1,5 +1,8 @@
 #include "core/files.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
@@ -33,9 +36,13 @@ Bytes read_file(const std::filesystem::path& path, std::uintmax_t max_bytes) {
   return contents;
 }
 
-void write_file(const std::filesystem::path& path, ByteSpan contents) {
+void write_file(const std::filesystem::path& path, ByteSpan contents, Readers readers) {
   PendingFile pending(path);
-  File file(std::fopen(pending.path().c_str(), "wb"));
+  // Always a new file: one that was left there, or a link, could be someone else's.
+  unlink(pending.path().c_str());
+  const int descriptor =
+      open(pending.path().c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, readers == Readers::owner ? 0600 : 0666);
+  File file(descriptor < 0 ? nullptr : fdopen(descriptor, "wb"));
   if (!file || (!contents.empty() && std::fwrite(contents.data(), contents.size(), 1, file.get()) != 1) ||
       std::fclose(file.release()) != 0) {
     throw Error("{}: cannot write: {}", path.string(), last_error());

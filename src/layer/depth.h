@@ -30,12 +30,16 @@ struct ReversedFloat {
   static float depth(std::uint32_t code) { return std::bit_cast<float>(code); }
 };
 
-/// Projected depth, from 0 at the near plane to just under 1 at the far one, in fixed point.
+/// Projected depth, from 0 at the near plane to just under 1 at the far one, in fixed point. The near plane is fitted
+/// no closer than makes a step as fine as the depth buffer's floats: finer steps tell nothing more, and cost bits.
 template <int bits>
 class Fixed {
  public:
   static constexpr std::uint8_t bytes = bits / 8;
-  explicit Fixed(DepthRange range) : far_(range.far), step_((range.near - range.far) / last), per_step_(1 / step_) {}
+  explicit Fixed(DepthRange range)
+      : far_(range.far),
+        step_(std::max((range.near - range.far) / last, float_spacing(range.far))),
+        per_step_(1 / step_) {}
 
   std::uint32_t code(float depth) const {
     const float steps = (depth - far_) * per_step_ + 0.5F;
@@ -45,6 +49,10 @@ class Fixed {
 
  private:
   static constexpr std::int32_t last = (1 << bits) - 1;
+  static float float_spacing(float value) {
+    return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & 0x7F800000) * 0x1p-23F;
+  }
+
   float far_;
   float step_;
   float per_step_;

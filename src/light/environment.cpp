@@ -89,13 +89,13 @@ struct Tap {
 /// Colbert, 2008).
 std::vector<Tap> taps_of(float roughness, int side, const std::vector<Map>& pyramid) {
   if (roughness < 0.05F) return {{{0, 0, 1}, pyramid.data()}};
-  const int count = std::clamp((1 << 18) / (side * side), 12, 256);
+  const int count = std::clamp((1 << 19) / (side * side), 16, 256);
   std::vector<Tap> taps;
   for (int i = 0; i < count; ++i) {
     const glm::vec3 facet = microfacet_normal(i, count, roughness);
     const glm::vec3 direction = glm::reflect(glm::vec3(0, 0, -1), facet);
     const float texels = (4 / (count * microfacet_density(facet.z, roughness))) / (4 * pi) * finest_side * finest_side;
-    const int level = std::clamp<int>(std::lround(std::log2(texels) / 2 + 0.5F), 0, pyramid.size() - 1);
+    const int level = std::clamp<int>(std::lround(std::log2(texels) / 2), 0, pyramid.size() - 1);
     if (direction.z > 0) taps.push_back({direction, &pyramid[level]});
   }
   return taps;

@@ -8,13 +8,15 @@ vec2 octahedral_from_direction(vec3 direction) {
   return direction.y < 0.0f ? lower : upper;
 }
 
-// The Khronos PBR Neutral curve: base colors come out as they went in, and highlights roll off towards white.
+// The Khronos PBR Neutral curve: base colors come out as they went in, and highlights roll off towards white. Its terms
+// are over one denominator, as each division shows on a software renderer.
 vec3 tonemap_neutral(vec3 radiance) {
   const float knee = 0.76f;
   float darkest = min(min(radiance.x, radiance.y), min(radiance.z, 0.08f));
-  vec3 color = radiance - darkest * (1.0f - 6.25f * darkest);
-  float peak = max(max(color.x, color.y), max(color.z, knee));
-  float rolled = 1.0f - (1.0f - knee) * (1.0f - knee) / (peak + 1.0f - 2.0f * knee);
-  float loss = 0.15f * (peak - rolled);
-  return (color + peak * loss) * (rolled / (peak * (1.0f + loss)));
+  float offset = darkest * (1.0f - 6.25f * darkest);
+  float peak = max(max(max(radiance.x, radiance.y), radiance.z) - offset, knee);
+  float span = peak + (1.0f - 2.0f * knee);
+  float whitening = 0.15f * (peak - knee) * (peak - knee);
+  float scale = (span - (1.0f - knee) * (1.0f - knee)) / (span * peak * (span + whitening));
+  return ((radiance - offset) * span + peak * whitening) * scale;
 }

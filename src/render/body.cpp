@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "avatar/avatar.h"
 #include "core/clock.h"
 
 namespace frusta::render {
@@ -12,6 +13,10 @@ namespace {
 
 /// Below this, culling saves less than its upload costs.
 constexpr std::size_t min_culled_indices = 3 * 64;
+
+bool moves(const scene::Actor& actor) {
+  return actor.animation && actor.speed != 0 && actor.model->animations[*actor.animation].duration_s > 0;
+}
 
 /// No direction is stretched by more: the root of a bound on the eigenvalues of m^T m (Gershgorin).
 double max_stretch(const glm::dmat3& m) {
@@ -50,13 +55,37 @@ bool Body::has_blended_surfaces() const {
 }
 
 void Body::pose(double scene_time_s) {
-  if (!actor_.animation && !hull_.empty()) return;
+  if (is_at_rest_) return;
   pose_ = scene::pose_at(actor_, scene_time_s);
   hull_ = geometry_->hull.points(pose_);
+  world_from_model_ = actor_.world_from_model;
+  is_at_rest_ = !moves(actor_);
+}
+
+void Body::pose(double scene_time_s, const Puppet& puppet) {
+  pose_ = avatar::pose_of(actor_, puppet.gait, scene_time_s);
+  hull_ = geometry_->hull.points(pose_);
+  world_from_model_ = puppet.moved * actor_.world_from_model;
+  is_at_rest_ = false;
+}
+
+geometry::Box Body::sweep() const {
+  constexpr int moments = 32;
+  geometry::Box swept;
+  if (!moves(actor_)) return swept;
+  const double duration_s = actor_.model->animations[*actor_.animation].duration_s;
+  for (int i = 0; i < moments; ++i) {
+    const model::Pose pose = model::pose_at(*actor_.model, actor_.animation, duration_s * i / (moments - 0.999));
+    for (const glm::dvec3& point : geometry_->hull.points(pose)) {
+      swept.add(glm::dvec3(actor_.world_from_model * glm::dvec4(point, 1)));
+    }
+  }
+  const glm::dvec3 between_moments = swept.size() * 0.1;
+  return {swept.min - between_moments, swept.max + between_moments};
 }
 
 std::optional<geometry::SubFrustum> Body::fit(const geometry::View& view) const {
-  return geometry::fit_around(hull_, view_from_world(view) * actor_.world_from_model, view, geometry_->margin_px);
+  return geometry::fit_around(hull_, view_from_world(view) * world_from_model_, view, geometry_->margin_px);
 }
 
 void Body::draw(const Shot& shot, Workspace& workspace) const {
@@ -97,7 +126,7 @@ void Body::draw_part(std::size_t index, const Shot& shot, Workspace& workspace) 
   const model::Model& model = *actor_.model;
   const model::Part part = geometry_->parts[index];
   const model::Primitive& primitive = model.primitives[part.primitive];
-  const glm::dmat4 world_from_part = actor_.world_from_model * model::model_from_part(model, pose_, part);
+  const glm::dmat4 world_from_part = world_from_model_ * model::model_from_part(model, pose_, part);
 
   std::size_t level = 0;
   if (!primitive.levels.empty()) {

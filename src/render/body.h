@@ -8,6 +8,7 @@
 #include "model/hull.h"
 #include "render/cull.h"
 #include "render/mesh.h"
+#include "render/puppet.h"
 #include "render/surface.h"
 #include "scene/actor.h"
 
@@ -58,6 +59,10 @@ class Body {
 
   /// Moves the nodes. Vertices follow when they are first drawn, so a body out of view costs little.
   void pose(double scene_time_s);
+  void pose(double scene_time_s, const Puppet& puppet);
+
+  /// Around all that its own animation sweeps; empty if it keeps still.
+  geometry::Box sweep() const;
 
   std::optional<geometry::SubFrustum> fit(const geometry::View& view) const;
 
@@ -76,6 +81,9 @@ class Body {
   /// For each primitive.
   std::vector<Surface> surfaces_;
   model::Pose pose_;
+  glm::dmat4 world_from_model_{1};
+  /// Whether the pose is that of an actor without an animation.
+  bool is_at_rest_ = false;
   std::vector<glm::dvec3> hull_;
 };
 

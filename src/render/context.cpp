@@ -52,10 +52,15 @@ void limit_software_threads(int threads) {
   setenv("EGL_LOG_LEVEL", "fatal", 0);  // Mesa warns of each device that it may not open.
 }
 
-Context::Context(int slot) {
+Context::Context(int slot, int lane) {
   const std::vector<EGLDeviceEXT> devices = devices_by_preference(slot);
   if (devices.empty()) throw core::Error("EGL finds no device: {}", remedy);
-  const auto device = std::ranges::find_if(devices, [this](EGLDeviceEXT candidate) { return open(candidate); });
+  const auto device = std::ranges::find_if(devices, [&](EGLDeviceEXT candidate) {
+    // Without a GPU to choose, the surfaceless platform is the same renderer.
+    const bool second = lane % 2 == 1 && devices.size() == 1 && is_software_device(candidate);
+    return open(second ? eglGetPlatformDisplayEXT(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, nullptr)
+                       : eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, candidate, nullptr));
+  });
   if (device == devices.end()) throw core::Error("no EGL device offers OpenGL 4.5: {}", remedy);
   renderer_ = gl_string(GL_RENDERER);
   version_ = gl_string(GL_VERSION);
@@ -69,8 +74,8 @@ Context::~Context() {
   eglReleaseThread();
 }
 
-bool Context::open(void* device) {
-  display_ = eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
+bool Context::open(void* display) {
+  display_ = display;
   if (display_ == EGL_NO_DISPLAY || !eglInitialize(display_, nullptr, nullptr) || !eglBindAPI(EGL_OPENGL_API))
     return false;
 

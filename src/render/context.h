@@ -13,7 +13,10 @@ class Context {
  public:
   /// Takes the GPU at `slot` modulo their number, or another that opens, or else the software renderer. Throws
   /// core::Error, with the remedy, if nothing opens.
-  explicit Context(int slot);
+  ///
+  /// Mesa's software renderer works on one picture at a time for each EGL display, and has two displays. Contexts whose
+  /// `lane` is odd take the second.
+  explicit Context(int slot, int lane = 0);
   Context(const Context&) = delete;
   ~Context();
 
@@ -22,7 +25,7 @@ class Context {
   bool is_software() const { return is_software_; }
 
  private:
-  bool open(void* device);
+  bool open(void* display);
 
   void* display_ = nullptr;
   void* context_ = nullptr;

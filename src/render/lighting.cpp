@@ -1,11 +1,14 @@
 #include "render/lighting.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <glm/gtc/type_ptr.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <span>
+
+#include "light/ggx.h"
 
 namespace frusta::render {
 namespace {
@@ -40,8 +43,9 @@ Lighting::Lighting(const light::Settings& settings)
     : tonemap_(settings.tonemap), environment_(light::panorama_of(settings)) {}
 
 std::string Lighting::macros() const {
-  std::string macros = constant("MIRROR_FIT", "mat4", {glm::value_ptr(reflectance_.mirror), 16}) +
-                       constant("GRAZING_FIT", "mat4", {glm::value_ptr(reflectance_.grazing), 16});
+  const light::ReflectanceFit reflectance = light::fit_reflectance();
+  std::string macros = constant("MIRROR_FIT", "mat4", {glm::value_ptr(reflectance.mirror), 16}) +
+                       constant("GRAZING_FIT", "mat4", {glm::value_ptr(reflectance.grazing), 16});
   for (int i = 0; const glm::vec3& factor : environment_.diffuse()) {
     macros += constant(fmt::format("DIFFUSE_{}", i++), "vec3", {glm::value_ptr(factor), 3});
   }
@@ -50,30 +54,21 @@ std::string Lighting::macros() const {
   return macros;
 }
 
-Lighting::Microfacets Lighting::microfacets(std::optional<float> roughness) {
-  Microfacets facets;
-  if (roughness) {
-    facets.mirror_fit = reflectance_.mirror * light::powers_of(*roughness);
-    facets.grazing_fit = reflectance_.grazing * light::powers_of(*roughness);
-  }
-  if (environment_.is_uniform()) return facets;
-
+Lighting::Gloss Lighting::gloss(std::optional<float> roughness) {
   if (!roughness) {
     gl::Texture& atlas = glossy_maps_[std::nullopt];
-    if (atlas == 0) atlas = glossy_atlas();
-    facets.glossy_map = atlas;
-    return facets;
+    if (atlas == 0 && !environment_.is_uniform()) atlas = glossy_atlas();
+    return {.map = atlas};
   }
   const int step = static_cast<int>(std::lround(*roughness * roughness_steps));
-  const int side = side_for(step / roughness_steps);
+  const float rounded = step / roughness_steps;
+  const int side = side_for(rounded);
   gl::Texture& map = glossy_maps_[step];
-  if (map == 0) {
+  if (map == 0 && !environment_.is_uniform()) {
     map = radiance_texture(side, side);
-    upload(map, 0, environment_.glossy(step / roughness_steps, side));
+    upload(map, 0, environment_.glossy(rounded, side));
   }
-  facets.glossy_map = map;
-  facets.map_scale = 0.5F * (side - 1) / side;
-  return facets;
+  return {fmt::format("#define ROUGHNESS {:e}\n#define MAP_SCALE {:e}\n", rounded, 0.5F * (side - 1) / side), map};
 }
 
 gl::Texture Lighting::glossy_atlas() const {

@@ -26,9 +26,18 @@ constexpr std::uint8_t opaque_order = 254;
 constexpr std::size_t batch_pixels = 1 << 21;
 
 struct Source {
-  std::uint16_t id;
+  Painter::Kind kind;
   std::vector<Body> bodies;
 };
+
+/// Returns whether the source is shown.
+bool pose(std::uint16_t id, Source& source, const Moment& moment) {
+  const auto puppet = std::ranges::lower_bound(moment.puppets, id, {}, &Puppet::source);
+  const bool is_puppet = puppet != moment.puppets.end() && puppet->source == id;
+  if (is_puppet ? !puppet->is_shown : source.kind == Painter::Kind::avatar) return false;
+  for (Body& body : source.bodies) is_puppet ? body.pose(moment.scene_time_s, *puppet) : body.pose(moment.scene_time_s);
+  return true;
+}
 
 /// What one view sees of a source.
 struct Sighting {
@@ -37,7 +46,7 @@ struct Sighting {
     double tolerance_m;
   };
 
-  const View* view;
+  const View* view = nullptr;
   std::vector<Seen> bodies;
   SubFrustum frustum;
 };
@@ -94,31 +103,44 @@ class Painter::State {
     }
   }
 
-  void add_source(std::uint16_t id, std::vector<scene::Actor> actors) {
-    Source source{id};
+  void add_source(std::uint16_t id, std::vector<scene::Actor> actors, Kind kind) {
+    Source source{kind};
+    bool has_news = false;
     for (scene::Actor& actor : actors) {
-      std::shared_ptr<const Geometry>& geometry = geometries_[actor.model.get()];
+      std::shared_ptr<const Geometry>& geometry = geometries_[actor.model];
+      has_news |= !geometry || kind == Kind::scene;
       if (!geometry) geometry = std::make_shared<Geometry>(*actor.model);
       source.bodies.emplace_back(std::move(actor), geometry, surfaces_);
     }
     gl::check("loading a model");
-    rehearse(source);
-    sources_.push_back(std::move(source));
+    if (has_news) rehearse(source);
+    sources_.insert_or_assign(id, std::move(source));
   }
 
-  Tally draw(double scene_time_s, std::span<const View> views, const Sink& sink) {
+  void remove_source(std::uint16_t id) { sources_.erase(id); }
+
+  geometry::Box sweep(std::uint16_t id) const {
+    geometry::Box swept;
+    for (const Body& body : sources_.at(id).bodies) swept.add(body.sweep());
+    return swept;
+  }
+
+  Tally draw(const Moment& moment, const Sink& sink) {
     Tally tally;
     workspace_.owner = nullptr;
     workspace_.deform_s = 0;
-    for (Source& source : sources_) {
+    for (auto& [id, source] : sources_) {
       const core::Stopwatch stopwatch;
-      for (Body& body : source.bodies) body.pose(scene_time_s);
-      std::vector<Sighting> sightings;
-      for (const View& view : views) sightings.push_back(sight(source, view, settings_));
+      if (!pose(id, source, moment)) continue;
+      std::vector<Sighting> sightings(moment.views.size());
+      for (std::size_t i = 0; i < sightings.size(); ++i) {
+        if (moment.own_sources.empty() || moment.own_sources[i] != id)
+          sightings[i] = sight(source, moment.views[i], settings_);
+      }
       tally.pose_s += stopwatch.elapsed_s();
 
       for (std::uint16_t index = 0; const Sighting& sighting : sightings) {
-        layer::Sheet sheet{.view = index++, .source = source.id};
+        layer::Sheet sheet{.view = index++, .source = id};
         if (sighting.bodies.empty()) continue;
         const auto& [rect, near_m, far_m] = sighting.frustum;
         tally.rectangle_pixels += rect.area();
@@ -143,6 +165,7 @@ class Painter::State {
   };
 
   void rehearse(const Source& source) {
+    workspace_.owner = nullptr;
     Target opaque = targets_.take({1, 1});
     Target peel = targets_.take({1, 1});
     opaque.begin({1, 1}, 0);
@@ -222,8 +245,8 @@ class Painter::State {
   Settings settings_;
   std::size_t batch_pixels_;
   Surfaces surfaces_;
-  std::map<const model::Model*, std::shared_ptr<const Geometry>> geometries_;
-  std::vector<Source> sources_;
+  std::map<std::shared_ptr<const model::Model>, std::shared_ptr<const Geometry>> geometries_;
+  std::map<std::uint16_t, Source> sources_;
   Workspace workspace_;
   TargetPool targets_;
   Collector collector_;
@@ -237,12 +260,14 @@ Painter::Painter(const Context& context, const Settings& settings, const light::
 
 Painter::~Painter() = default;
 
-void Painter::add_source(std::uint16_t source, std::vector<scene::Actor> actors) {
-  state_->add_source(source, std::move(actors));
+void Painter::add_source(std::uint16_t source, std::vector<scene::Actor> actors, Kind kind) {
+  state_->add_source(source, std::move(actors), kind);
 }
 
-Painter::Tally Painter::draw(double scene_time_s, std::span<const View> views, const Sink& sink) {
-  return state_->draw(scene_time_s, views, sink);
-}
+void Painter::remove_source(std::uint16_t source) { state_->remove_source(source); }
+
+geometry::Box Painter::sweep(std::uint16_t source) const { return state_->sweep(source); }
+
+Painter::Tally Painter::draw(const Moment& moment, const Sink& sink) { return state_->draw(moment, sink); }
 
 }  // namespace frusta::render

@@ -10,6 +10,7 @@
 #include "layer/sheet.h"
 #include "light/settings.h"
 #include "render/context.h"
+#include "render/moment.h"
 #include "render/settings.h"
 #include "scene/actor.h"
 
@@ -31,11 +32,19 @@ class Painter {
   Painter(const Context& context, const Settings& settings, const light::Settings& light, int threads);
   ~Painter();
 
-  /// The actors share one sub-frustum and depth buffer. When this returns, their shaders are compiled.
-  void add_source(std::uint16_t source, std::vector<scene::Actor> actors);
+  /// A scene's source is drawn by default; an avatar only where a moment has it as a puppet.
+  enum class Kind { scene, avatar };
 
-  /// A source's sheets depend on nothing but the source, the time and the view.
-  Tally draw(double scene_time_s, std::span<const geometry::View> views, const Sink& sink);
+  /// The actors share one sub-frustum and depth buffer. When this returns, their shaders are compiled. Their models
+  /// stay loaded as long as the painter does.
+  void add_source(std::uint16_t source, std::vector<scene::Actor> actors, Kind kind = Kind::scene);
+  void remove_source(std::uint16_t source);
+
+  /// Around all that the source's own animation sweeps; empty if it keeps still.
+  geometry::Box sweep(std::uint16_t source) const;
+
+  /// A source's sheets depend on nothing but the source and the moment.
+  Tally draw(const Moment& moment, const Sink& sink);
 
  private:
   class State;

@@ -38,12 +38,16 @@ std::string uv_macro(int map, const model::Texture& texture) {
   return fmt::format("#define {} {}\n", maps[map].macro, plain ? uv : fmt::format("transformed({}, {})", uv, map));
 }
 
+bool is_unlit(const model::Primitive& primitive, const Material& material) {
+  return material.unlit || (primitive.normals.empty() && primitive.topology != model::Topology::triangles);
+}
+
 std::string material_macros(const model::Primitive& primitive, const Material& material) {
   const bool has_normals = !primitive.normals.empty();
   const bool has_faces = primitive.topology == model::Topology::triangles;
   return macro_if(has_normals, "NORMALS") + macro_if(!primitive.colors.empty(), "COLORS") +
          macro_if(has_normals && !primitive.tangents.empty() && material.normal_texture, "TANGENTS") +
-         macro_if(material.unlit || (!has_normals && !has_faces), "UNLIT") +
+         macro_if(is_unlit(primitive, material), "UNLIT") + macro_if(material.base_color != glm::vec4(1), "TINTED") +
          macro_if(material.double_sided && has_faces, "DOUBLE_SIDED") + macro_if(material.metallic > 0, "METAL") +
          macro_if(material.emissive != glm::vec3(0), "GLOWS");
 }
@@ -82,13 +86,11 @@ Surface Surfaces::make(const model::Model& model, const model::Primitive& primit
   }
 
   const float roughness = std::clamp(material.roughness, 0.0F, 1.0F);
-  if (!material.unlit) {
-    const auto facets =
-        lighting_.microfacets(material.metallic_roughness_texture ? std::nullopt : std::optional(roughness));
-    surface.textures[gl::glossy_unit] = facets.glossy_map;
-    surface.factors.mirror_fit = facets.mirror_fit;
-    surface.factors.grazing_fit = facets.grazing_fit;
-    surface.factors.map_scale.x = facets.map_scale;
+  if (!is_unlit(primitive, material)) {
+    const Lighting::Gloss gloss =
+        lighting_.gloss(material.metallic_roughness_texture ? std::nullopt : std::optional(roughness));
+    surface.textures[gl::glossy_unit] = gloss.map;
+    macros += gloss.macros;
   }
 
   const bool blends = material.alpha_mode == model::AlphaMode::blend;

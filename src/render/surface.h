@@ -22,9 +22,6 @@ struct Surface {
     glm::vec4 base_color;
     glm::vec4 emissive_and_cutoff;
     glm::vec4 metallic_roughness_normal_occlusion;
-    glm::vec4 mirror_fit;
-    glm::vec4 grazing_fit;
-    glm::vec4 map_scale;
     /// For each map a 2x2 matrix, then an offset.
     std::array<glm::vec4, 2 * map_count> uv_transforms;
   };

@@ -76,7 +76,8 @@ TEST(Depth, ComesBackWithinAStepAndKeepsItsOrder) {
 
 TEST(Depth, PublishedEncodingsRunFromNearToFar) {
   constexpr DepthRange range{0.5F, 0.25F};
-  EXPECT_EQ(Fixed<24>(range).code(0.5F), 0U);
+  EXPECT_EQ(Fixed<16>(range).code(0.5F), 0U);
+  EXPECT_EQ(Fixed<24>(range).code(0.25F + 0x1p-25F), 0xFFFFFEU);
   EXPECT_EQ(Fixed<24>(range).code(0.25F), 0xFFFFFFU);
   EXPECT_EQ(Fixed<16>(range).code(0.1F), 0xFFFFU);
   EXPECT_EQ(ProjectedFloat(range).code(0.25F), std::bit_cast<std::uint32_t>(1.0F));

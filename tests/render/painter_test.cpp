@@ -30,7 +30,7 @@ std::map<int, layer::Texel> texels_at(int x, int y, std::vector<scene::Actor> ac
   Painter painter(context, {.samples = samples}, furnace, 1);
   painter.add_source(0, std::move(actors));
   std::map<int, layer::Texel> found;
-  painter.draw(0, std::span(&ahead, 1), [&](auto sheets) {
+  painter.draw({.views = {ahead}}, [&](auto sheets) {
     for (const layer::Sheet& sheet : sheets) {
       const layer::Texel texel = sheet.texels[(y - sheet.rect.y) * sheet.rect.width + x - sheet.rect.x];
       if (samples_of(texel) != 0) found[sheet.order] = texel;

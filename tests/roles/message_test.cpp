@@ -26,12 +26,18 @@ TEST(Message, IsRefusedIfItsHeadIsCut) {
 
 TEST(AnswerBox, WaitsForEveryChildOfEachTick) {
   AnswerBox box(2);
-  EXPECT_FALSE(box.add({.head = Layer{.tick = {1, 0}}, .payload = {1}}));
-  EXPECT_FALSE(box.add({.head = Layer{.tick = {1, 1}}, .payload = {2}}));
-  EXPECT_FALSE(box.add({.head = Layer{.tick = {2, 0}}, .payload = {3}}));
-  const Answers answers = box.add({.head = Layer{.tick = {1, 0}}, .payload = {4, 5}}).value();
-  EXPECT_EQ(answers.layers, (std::vector<core::Bytes>{{1}, {4, 5}}));
-  EXPECT_EQ(answers.bytes, 3U);
+  const auto add = [&](RoleId child, TickId tick, std::uint16_t parts, std::uint8_t byte) {
+    return box.add({.from = child, .head = Layer{tick, parts}, .payload = {byte}});
+  };
+  EXPECT_TRUE(add(7, {1, 0}, 1, 10).empty());
+  EXPECT_TRUE(add(8, {1, 0}, 2, 11).empty());
+  EXPECT_TRUE(add(7, {2, 0}, 1, 30).empty());
+  EXPECT_TRUE(add(7, {1, 1}, 1, 20).empty());
+  EXPECT_TRUE(add(8, {1, 1}, 1, 21).empty()) << "tick 0 comes first";
+  const std::vector<Answers> complete = add(8, {1, 0}, 2, 12);
+  ASSERT_EQ(complete.size(), 2U);
+  EXPECT_EQ(complete[0].layers, (std::vector<core::Bytes>{{10}, {11}, {12}}));
+  EXPECT_EQ(complete[1].bytes, 2U);
 }
 
 }  // namespace

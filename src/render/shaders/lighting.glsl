@@ -1,5 +1,6 @@
 // Image-based light on a Torrance-Sparrow surface with GGX facets. The environment's figures are constants:
-// DIFFUSE_0 to DIFFUSE_8 (light/environment.h), and MIRROR_FIT and GRAZING_FIT (light/ggx.h).
+// DIFFUSE_0 to DIFFUSE_8 (light/environment.h), and MIRROR_FIT and GRAZING_FIT (light/ggx.h). So are the ROUGHNESS of a
+// material that has one alone, and the MAP_SCALE of its own glossy map: llvmpipe gathers each uniform lane by lane.
 
 layout(binding = 5) uniform sampler2D glossy_map;
 
@@ -21,36 +22,28 @@ vec3 glossy_level(vec2 place, int level) {
   return textureLod(glossy_map, texel / vec2(512, 256), 0.0).rgb;
 }
 
-// `map_scale` serves a material of one roughness, which has a map of its own.
-vec3 glossy_light(vec3 direction, float roughness, float map_scale) {
+vec3 glossy_light(vec3 direction, float roughness) {
 #if defined(UNIFORM_LIGHT)
   return DIFFUSE_0;
-#elif defined(METALLIC_ROUGHNESS_UV)
+#elif !defined(ROUGHNESS)
   vec2 place = octahedral_from_direction(direction);
   int level = min(int(roughness * 5.0), 4);
   return mix(glossy_level(place, level), glossy_level(place, level + 1), roughness * 5.0 - float(level));
 #else
-  return textureLod(glossy_map, octahedral_from_direction(direction) * map_scale + 0.5, 0.0).rgb;
+  return textureLod(glossy_map, octahedral_from_direction(direction) * MAP_SCALE + 0.5, 0.0).rgb;
 #endif
 }
 
 vec4 powers_of(float value) { return vec4(1, value, value * value, value * value * value); }
-float cubic(vec4 factors, float value) { return factors.x + value * (factors.y + value * (factors.z + value * factors.w)); }
+float cubic(vec4 factors, float x) { return (factors.x + factors.y * x) + (factors.z + factors.w * x) * (x * x); }
 
-struct Microfacets {
-  float roughness;
-  vec4 mirror_fit;
-  vec4 grazing_fit;
-  float map_scale;
-};
-
-vec3 shade(vec3 base, float metallic, Microfacets facets, vec3 normal, vec3 to_eye, float openness) {
+vec3 shade(vec3 base, float metallic, float roughness, vec3 normal, vec3 to_eye, float openness) {
   float cosine = clamp(dot(normal, to_eye), 0.0, 1.0);
-  float mirror = min(cubic(facets.mirror_fit, 1.0 - cosine), 1.0);
-  float grazing = max(cubic(facets.grazing_fit, 1.0 - cosine), 0.0);
+  float mirror = min(cubic(MIRROR_FIT * powers_of(roughness), 1.0 - cosine), 1.0);
+  float grazing = max(cubic(GRAZING_FIT * powers_of(roughness), 1.0 - cosine), 0.0);
 
   // A rough surface's lobe leans towards its normal.
-  float alpha = facets.roughness * facets.roughness;
+  float alpha = roughness * roughness;
   float lean = alpha * alpha;
   vec3 lobe = normal * mix(2.0 * cosine, 1.0, lean) - to_eye * (1.0 - lean);
 
@@ -66,8 +59,8 @@ vec3 shade(vec3 base, float metallic, Microfacets facets, vec3 normal, vec3 to_e
 #endif
 #ifdef OCCLUSION_UV
   // A narrow lobe escapes more easily than diffuse light (Lagarde and de Rousiers, 2014).
-  glossy *= clamp(pow(cosine + openness, exp2(-16.0 * facets.roughness - 1.0)) - 1.0 + openness, 0.0, 1.0);
+  glossy *= clamp(pow(cosine + openness, exp2(-16.0 * roughness - 1.0)) - 1.0 + openness, 0.0, 1.0);
   matte *= openness;
 #endif
-  return glossy * glossy_light(lobe, facets.roughness, facets.map_scale) + matte * diffuse_light(normal);
+  return glossy * glossy_light(lobe, roughness) + matte * diffuse_light(normal);
 }

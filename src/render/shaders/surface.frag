@@ -10,15 +10,14 @@ in vec4 v_color;
 layout(location = 0) out uvec2 texel;
 
 // Surface::Factors.
-uniform vec4 factors[16];
+uniform vec4 factors[13];
 #define BASE_COLOR factors[0]
 #define EMISSIVE factors[1].rgb
 #define ALPHA_CUTOFF factors[1].a
 #define METALLIC factors[2].x
-#define ROUGHNESS factors[2].y
+#define ROUGHNESS_FACTOR factors[2].y
 #define NORMAL_SCALE factors[2].z
 #define OCCLUSION_STRENGTH factors[2].w
-#define MICROFACETS Microfacets(ROUGHNESS, factors[3], factors[4], factors[5].x)
 
 layout(binding = 0) uniform sampler2D base_color_map;
 layout(binding = 1) uniform sampler2D metallic_roughness_map;
@@ -26,7 +25,7 @@ layout(binding = 2) uniform sampler2D normal_map;
 layout(binding = 3) uniform sampler2D occlusion_map;
 layout(binding = 4) uniform sampler2D emissive_map;
 
-vec2 transformed(vec2 uv, int map) { return mat2(factors[6 + 2 * map]) * uv + factors[7 + 2 * map].xy; }
+vec2 transformed(vec2 uv, int map) { return mat2(factors[3 + 2 * map]) * uv + factors[4 + 2 * map].xy; }
 
 #ifdef BLENDED
 #if SAMPLES > 1
@@ -89,21 +88,21 @@ vec3 surface_normal() {
   return normal;
 }
 
+#ifndef UNLIT
 vec3 radiance_of(vec3 base) {
   float metallic = METALLIC;
-  Microfacets facets = MICROFACETS;
 #ifdef METALLIC_ROUGHNESS_UV
   vec4 shares = texture(metallic_roughness_map, METALLIC_ROUGHNESS_UV);
   metallic *= shares.b;
-  facets.roughness *= shares.g;
-  facets.mirror_fit = MIRROR_FIT * powers_of(facets.roughness);
-  facets.grazing_fit = GRAZING_FIT * powers_of(facets.roughness);
+  float roughness = ROUGHNESS_FACTOR * shares.g;
+#else
+  float roughness = ROUGHNESS;
 #endif
   float openness = 1.0;
 #ifdef OCCLUSION_UV
   openness = clamp(mix(1.0, texture(occlusion_map, OCCLUSION_UV).r, OCCLUSION_STRENGTH), 0.0, 1.0);
 #endif
-  vec3 radiance = shade(base, metallic, facets, surface_normal(), -unit(v_position), openness);
+  vec3 radiance = shade(base, metallic, roughness, surface_normal(), -unit(v_position), openness);
 #if defined(EMISSIVE_UV)
   radiance += EMISSIVE * texture(emissive_map, EMISSIVE_UV).rgb;
 #elif defined(GLOWS)
@@ -114,11 +113,12 @@ vec3 radiance_of(vec3 base) {
 #endif
   return radiance;
 }
+#endif
 
 // A cubic in the fourth root stands in for the power, within 0.07 of 255.
 vec3 srgb_from_linear(vec3 color) {
-  vec3 t = sqrt(sqrt(color));
-  vec3 curve = -0.07218187 + t * (0.25837345 + t * (0.94798417 - 0.13435685 * t));
+  vec3 root = sqrt(color);
+  vec3 curve = (0.94798417 * root - 0.07218187) + (0.25837345 - 0.13435685 * root) * sqrt(root);
   return mix(curve, 12.92 * color, lessThan(color, vec3(0.0031308)));
 }
 
@@ -130,7 +130,10 @@ void main() {
   uint top_bits = 15u;
 #endif
 
-  vec4 color = BASE_COLOR;
+  vec4 color = vec4(1);
+#ifdef TINTED
+  color = BASE_COLOR;
+#endif
 #ifdef BASE_COLOR_UV
   color *= texture(base_color_map, BASE_COLOR_UV);
 #endif

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "cli/cluster_options.h"
+#include "roles/reception.h"
+
+namespace frusta::cli {
+
+/// The server that `serve` and `loadtest` both run.
+struct LiveOptions {
+  roles::ContentSettings content{.drawing = {.lod_px = 0.5}};
+  roles::ReceptionSettings reception;
+  double merge_delay_ms = 0;
+  double encode_delay_ms = 0;
+  scene::Scene scene;
+
+  std::vector<Option> options();
+  /// Reads the scene, and returns what to plan for it.
+  plan::Request prepare(const ClusterOptions& cluster, std::vector<int> node_of_rank);
+  /// A content, merge, gateway or reception role.
+  std::unique_ptr<roles::Role> make_role(const roles::Post& post) const;
+};
+
+/// The file's text without the space around it.
+std::string read_token(const std::filesystem::path& file);
+
+}  // namespace frusta::cli

@@ -1,0 +1,147 @@
+#include "roles/crowd.h"
+
+#include <algorithm>
+
+#include "avatar/avatar.h"
+#include "geometry/sub_frustum.h"
+
+namespace frusta::roles {
+namespace {
+
+constexpr std::uint64_t figure_triangles = 4672;
+
+geometry::Box box_around(const avatar::Gait& gait) {
+  const glm::dvec3 reach = gait.scale * glm::dvec3(1.5, 2.6, 1.5);
+  return {gait.feet - reach * glm::dvec3(1, 0.1, 1), gait.feet + reach};
+}
+
+bool sees(const geometry::View& view, const geometry::Box& box) {
+  std::array<glm::dvec3, 8> corners;
+  for (int i = 0; i < 8; ++i) corners[i] = box.corner(i);
+  return geometry::fit_around(corners, view_from_world(view), view, 0).has_value();
+}
+
+}  // namespace
+
+Crowd::Crowd(scene::Scene scene, const Start& start)
+    : scene_(std::move(scene)), bounds_(start.bounds), sweeps_(start.sweeps) {}
+
+Crowd::Arrival Crowd::join(ClientId client, double now_s) {
+  std::uint32_t place = 0;
+  while (!places_.insert(place).second) ++place;
+  const scene::Start start = scene::start_of(scene_, bounds_, place);
+  const avatar::Walker walker(start.view.position, start.view.orientation, start.floor_y_m, now_s, start.figure_scale);
+  const avatar::Gait gait = walker.gait(now_s);
+  Guest& guest =
+      guests_
+          .emplace(client, Guest{place, start, walker, glm::inverse(avatar::world_from_origin(gait)), box_around(gait)})
+          .first->second;
+  if (start.seat) {
+    taken_seats_.insert(*start.seat);
+    disturb(guest.box, client);
+    return {start};
+  }
+  const std::uint16_t source = new_source();
+  source_owners_[source] = client;
+  guest.awaited[source] = false;
+  return {start, AddAvatar{source, place, figure_triangles}};
+}
+
+std::vector<std::uint16_t> Crowd::leave(ClientId client) {
+  const Guest guest = std::move(guests_.extract(client).mapped());
+  places_.erase(guest.place);
+  if (guest.start.seat) {  // Its figure is back in its place.
+    taken_seats_.erase(*guest.start.seat);
+    disturb(bounds_, client);
+  }
+  std::vector<std::uint16_t> sources;
+  if (guest.avatar) sources.push_back(*guest.avatar);
+  for (const auto& [source, is_upload] : guest.awaited) sources.push_back(source);
+  for (const std::uint16_t source : sources) source_owners_.erase(source);
+  return sources;
+}
+
+void Crowd::move(const server::Moved& moved, double now_s) {
+  Guest& guest = guests_.at(moved.client);
+  guest.walker.follow(moved.position, moved.orientation, now_s);
+  guest.box = box_around(guest.walker.gait(now_s));
+  disturb(guest.box, moved.client);
+}
+
+std::optional<std::uint16_t> Crowd::expect_upload(ClientId client) {
+  const auto guest = guests_.find(client);
+  if (guest == guests_.end()) return std::nullopt;
+  const std::uint16_t source = new_source();
+  source_owners_[source] = client;
+  guest->second.awaited[source] = true;
+  return source;
+}
+
+std::optional<Crowd::Change> Crowd::settle(std::uint16_t source, bool has_loaded) {
+  const auto owner = source_owners_.find(source);
+  if (owner == source_owners_.end()) return std::nullopt;
+  Guest& guest = guests_.at(owner->second);
+  const bool is_upload = guest.awaited.extract(source).mapped();
+  // A built-in figure that an upload has overtaken is the one to go.
+  const bool goes = !has_loaded || (guest.avatar && !is_upload);
+  const Change change{owner->second, is_upload, goes ? source : std::exchange(guest.avatar, source)};
+  if (change.replaced) source_owners_.erase(*change.replaced);
+  disturb(guest.box, change.client);
+  return change;
+}
+
+render::Moment Crowd::moment_for(std::span<server::Request> requests, double now_s) {
+  render::Moment moment{.scene_time_s = now_s, .puppets = puppets(now_s)};
+  for (server::Request& request : requests) {
+    const auto found = guests_.find(request.client);
+    if (found == guests_.end()) throw core::Error("a frame was asked for a client that has not joined");
+    Guest& guest = found->second;
+    request.view.near_m = guest.start.view.near_m;
+    request.view.far_m = guest.start.view.far_m;
+    moment.views.push_back(request.view);
+    moment.own_sources.push_back(guest.avatar.value_or(guest.start.seat.value_or(no_source)));
+
+    guest.still_view = sees_motion(request.client, request.view) ? std::nullopt : std::optional(request.view);
+    if (!guest.still_view) stale_.push_back(request.client);
+  }
+  return moment;
+}
+
+/// They go round, so that a message about a removed source cannot meet its successor.
+std::uint16_t Crowd::new_source() {
+  const auto first = static_cast<std::uint16_t>(scene_.models.size());
+  do {
+    last_source_ = last_source_ < first || last_source_ + 1 == no_source ? first : last_source_ + 1;
+  } while (source_owners_.contains(last_source_));
+  return last_source_;
+}
+
+bool Crowd::sees_motion(ClientId client, const geometry::View& view) const {
+  return std::ranges::any_of(
+             sweeps_,
+             [&](const Sweep& sweep) { return !taken_seats_.contains(sweep.source) && sees(view, sweep.box); }) ||
+         std::ranges::any_of(guests_,
+                             [&](const auto& other) { return other.first != client && sees(view, other.second.box); });
+}
+
+void Crowd::disturb(const geometry::Box& box, ClientId cause) {
+  for (auto& [client, guest] : guests_) {
+    if (client == cause || !guest.still_view || !sees(*guest.still_view, box)) continue;
+    guest.still_view.reset();
+    stale_.push_back(client);
+  }
+}
+
+std::vector<render::Puppet> Crowd::puppets(double now_s) const {
+  std::vector<render::Puppet> puppets;
+  for (const auto& [client, guest] : guests_) {
+    const avatar::Gait gait = guest.walker.gait(now_s);
+    const glm::dmat4 placed = avatar::world_from_origin(gait);
+    if (guest.avatar) puppets.push_back({*guest.avatar, true, placed, gait});
+    if (guest.start.seat) puppets.push_back({*guest.start.seat, !guest.avatar, placed * guest.origin_from_seat, gait});
+  }
+  std::ranges::sort(puppets, {}, &render::Puppet::source);
+  return puppets;
+}
+
+}  // namespace frusta::roles

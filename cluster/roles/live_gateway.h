@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "core/pool.h"
+#include "layer/patch.h"
+#include "light/backdrop.h"
+#include "roles/answers.h"
+#include "roles/role.h"
+#include "video/stream.h"
+
+namespace frusta::roles {
+
+/// A gateway of a live job: it makes each of the reception's orders a tick, and the answers coded frames.
+class LiveGateway : public Role {
+ public:
+  /// `delay_ms` is added to the encoding of each frame, to try out a load test.
+  LiveGateway(const Post& post, const light::Settings& light, double delay_ms);
+  void receive(Message message) override;
+
+ private:
+  struct Issued {
+    std::vector<server::Request> requests;
+    /// On the system clock.
+    double at_s;
+  };
+
+  void issue(Order order);
+  void finish(Answers answers);
+  std::array<record::Span, 2> make_frame(const server::Request& request, std::span<const layer::Patch> patches,
+                                         video::StreamEncoder& encoder, protocol::Timing timing, double arrived_s);
+
+  Post post_;
+  RoleId reception_;
+  double delay_ms_;
+  light::Backdrop backdrop_;
+  AnswerBox answers_;
+  std::uint32_t ticks_ = 0;
+  std::deque<Issued> issued_;
+  std::map<server::ClientId, video::StreamEncoder> encoders_;
+  core::Pool pool_;
+};
+
+/// The legs that all the frames of a tick share, from the spans of the roles that worked on it.
+protocol::Timing timing_of(const Answers& answers, double issued_s, std::size_t frames);
+
+}  // namespace frusta::roles

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "protocol/timing.h"
+#include "render/moment.h"
+#include "server/server.h"
+
+namespace frusta::roles {
+
+/// The reception, to a gateway: make these frames, in one tick.
+struct Order {
+  std::vector<server::Request> requests;
+  render::Moment moment;
+
+  static auto members(auto& self) { return std::tie(self.requests, self.moment); }
+};
+
+/// A gateway, to the reception. The payload is the frame.
+struct Coded {
+  server::Request request;
+  protocol::Timing timing;
+  bool is_key = false;
+  bool is_sharp = false;
+};
+
+/// A gateway, to the reception, after an order's last frame.
+struct OrderDone {};
+
+/// The reception, to the client's gateway.
+struct ClientGone {
+  server::ClientId client = 0;
+};
+
+/// The reception, to the director, which passes it on to the least loaded content role. The payload is a converted
+/// upload; without one it is a built-in figure.
+struct AddAvatar {
+  std::uint16_t source = 0;
+  std::uint32_t variant = 0;
+  std::uint64_t triangles = 0;
+};
+
+/// Goes the same way.
+struct RemoveAvatar {
+  std::uint16_t source = 0;
+};
+
+/// A content role, to the reception: ticks may have it as a puppet, unless there is an error.
+struct AvatarReady {
+  std::uint16_t source = 0;
+  std::string error;
+
+  static auto members(auto& self) { return std::tie(self.source, self.error); }
+};
+
+/// The reception, to the conductor of a load test.
+struct Serving {
+  /// With the token.
+  std::string url;
+  std::string fingerprint;
+
+  static auto members(auto& self) { return std::tie(self.url, self.fingerprint); }
+};
+
+/// The conductor, to a generator: run `count` of this step's `total` clients.
+struct Share {
+  std::string url;
+  std::string fingerprint;
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+  std::uint32_t total = 0;
+
+  static auto members(auto& self) { return std::tie(self.url, self.fingerprint, self.first, self.count, self.total); }
+};
+
+/// A generator, to the conductor.
+struct ShareJoined {};
+
+/// The conductor, to the generators: all clients have joined.
+struct Measure {};
+
+/// A generator, to the conductor. The payload is its loadgen::Samples.
+struct Sampled {};
+
+}  // namespace frusta::roles

@@ -1,0 +1,136 @@
+#include "roles/reception.h"
+
+#include <algorithm>
+#include <condition_variable>
+
+#include "avatar/avatar.h"
+#include "core/log.h"
+#include "model/count.h"
+
+namespace frusta::roles {
+namespace {
+
+/// One is drawn while the last is resolved and encoded. More would only add latency.
+constexpr int orders_per_gateway = 2;
+/// A tick is answered whole, so its first frame waits for all its views to be drawn.
+constexpr std::size_t views_per_order = 16;
+
+/// Returns false if it was stopped first.
+bool sleep_for(double seconds, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  return !std::condition_variable_any().wait_for(lock, stop, std::chrono::duration<double>(seconds),
+                                                 [&] { return stop.stop_requested(); });
+}
+
+}  // namespace
+
+// It listens from the start, so that a port that is taken shows before the models have loaded.
+Reception::Reception(const Post& post, scene::Scene scene, ReceptionSettings settings)
+    : post_(post),
+      scene_(std::move(scene)),
+      settings_(std::move(settings)),
+      server_(settings_.server, [this](server::Event event) {
+        post_.defer([this, event = std::move(event)]() mutable {
+          if (!crowd_) return early_.push_back(std::move(event));
+          std::visit([this](auto& what) { on(what); }, event);
+          place_orders();
+        });
+      }) {
+  for (const RoleId gateway : post.plan().all(plan::Kind::gateway)) gateways_[gateway] = {};
+  post_.send(plan::director_id, Ready{});
+}
+
+void Reception::receive(Message message) {
+  if (const auto* coded = std::get_if<Coded>(&message.head)) {
+    server_.deliver(coded->request, {std::move(message.payload), coded->is_key, coded->is_sharp}, coded->timing);
+    return;
+  }
+  if (const auto* start = std::get_if<Start>(&message.head)) {
+    open(*start);
+  } else if (const auto* ready = std::get_if<AvatarReady>(&message.head)) {
+    show_avatar(*ready);
+  } else if (std::holds_alternative<Interrupted>(message.head)) {
+    post_.send(plan::director_id, Finished{});
+  } else {
+    --gateways_.at(message.from).open_orders;
+  }
+  place_orders();
+}
+
+void Reception::open(const Start& start) {
+  crowd_.emplace(std::move(scene_), start);
+  scene_clock_.restart();
+  for (server::Event& event : std::exchange(early_, {})) std::visit([this](auto& what) { on(what); }, event);
+  settings_.on_serving(post_, server_.address());
+  if (!settings_.seconds) return;
+  alarm_ = std::jthread([this](const std::stop_token& stop) {
+    if (sleep_for(*settings_.seconds, stop)) post_.send(plan::director_id, Finished{});
+  });
+}
+
+void Reception::on(const server::Joined& joined) {
+  const auto gateway = std::ranges::min_element(gateways_, {}, [](const auto& entry) { return entry.second.clients; });
+  ++gateway->second.clients;
+  gateway_of_[joined.client] = gateway->first;
+
+  const auto [start, figure] = crowd_->join(joined.client, scene_clock_.elapsed_s());
+  if (figure) post_.send(plan::director_id, *figure);
+  server_.welcome(joined.client,
+                  {start.view.position, start.view.orientation, start.fov_y_degrees, start.walk_m_per_s});
+  if (settings_.logs_clients)
+    core::log_info("client {} {:?} joined; {} here", joined.client, joined.name, gateway_of_.size());
+}
+
+void Reception::on(const server::Moved& moved) { crowd_->move(moved, scene_clock_.elapsed_s()); }
+
+void Reception::on(server::Uploaded& uploaded) {
+  converter_.post([this, client = uploaded.client, file = std::move(uploaded.file)] {
+    try {
+      core::Bytes converted = avatar::convert_upload(file, settings_.levels);
+      const std::uint64_t triangles = model::triangles_of(*avatar::uploaded_avatar(converted).model);
+      post_.defer([this, client, triangles, converted = std::move(converted)]() mutable {
+        const std::optional<std::uint16_t> source = crowd_->expect_upload(client);
+        if (source)
+          post_.send(plan::director_id, AddAvatar{.source = *source, .triangles = triangles}, std::move(converted));
+      });
+    } catch (const std::exception& error) {
+      server_.answer_upload(client, error.what());
+    }
+  });
+}
+
+void Reception::on(const server::Left& left) {
+  const RoleId gateway = gateway_of_.extract(left.client).mapped();
+  --gateways_.at(gateway).clients;
+  post_.send(gateway, ClientGone{left.client});
+  for (const std::uint16_t source : crowd_->leave(left.client)) post_.send(plan::director_id, RemoveAvatar{source});
+  if (settings_.logs_clients) core::log_info("client {} left; {} here", left.client, gateway_of_.size());
+}
+
+void Reception::show_avatar(const AvatarReady& ready) {
+  const std::optional<Crowd::Change> change = crowd_->settle(ready.source, ready.error.empty());
+  if (!change) return;
+  if (change->replaced) post_.send(plan::director_id, RemoveAvatar{*change->replaced});
+  if (change->is_upload) server_.answer_upload(change->client, ready.error);
+}
+
+void Reception::place_orders() {
+  for (const server::ClientId client : crowd_->take_stale()) server_.invalidate(client);
+  for (auto& [id, gateway] : gateways_) {
+    const auto is_its_client = [this, id = id](server::ClientId client) {
+      const auto found = gateway_of_.find(client);
+      return found != gateway_of_.end() && found->second == id;
+    };
+    for (; gateway.open_orders < orders_per_gateway; ++gateway.open_orders) {
+      Order order{.requests = server_.take_requests(is_its_client, views_per_order)};
+      if (order.requests.empty()) break;
+      order.moment = crowd_->moment_for(order.requests, scene_clock_.elapsed_s());
+      post_.send(id, std::move(order));
+    }
+  }
+  // Those that see motion want their next frame too.
+  for (const server::ClientId client : crowd_->take_stale()) server_.invalidate(client);
+}
+
+}  // namespace frusta::roles
