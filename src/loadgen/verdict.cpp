@@ -200,7 +200,7 @@ std::optional<std::uint32_t> next_client_count(std::span<const record::Step> ste
 }
 
 record::LoadTest conclude(std::vector<record::Step> steps, const Targets& targets) {
-  std::ranges::stable_sort(steps, {}, &record::Step::clients);
+  std::ranges::sort(steps, {}, &record::Step::clients);
   record::LoadTest test{targets.fps, targets.max_latency_ms, targets.min_mbit_per_s, std::move(steps)};
   const Bracket bracket(test.steps);
   test.capacity = bracket.capacity();

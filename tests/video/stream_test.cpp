@@ -21,8 +21,9 @@ using image::Rgba;
 Picture<Rgba> to_rgb(const DecodedPicture& picture) {
   return testing::paint(picture.size.width, picture.size.height, [&](int x, int y) {
     const double luma = (picture.planes.y.row(y)[x] - 16) / 219.0;
-    const double u = (picture.planes.u.row(y / 2)[x / 2] - 128) / 224.0;
-    const double v = (picture.planes.v.row(y / 2)[x / 2] - 128) / 224.0;
+    const auto sample = [&](const Plane& plane) { return plane.row(y / 2)[x / 2]; };
+    const double u = (sample(picture.planes.u) - 128) / 224.0;
+    const double v = (sample(picture.planes.v) - 128) / 224.0;
     const auto byte = [](double value) {
       return static_cast<unsigned>(std::lround(255 * std::clamp(value, 0.0, 1.0)));
     };
