@@ -27,6 +27,8 @@ struct Option {
   /// Throws an InputError that gives only the cause.
   std::function<void(const std::string&)> take;
   bool required = false;
+  /// `take` gets each of any number of values, and not only the last.
+  bool repeats = false;
 };
 
 Option flag(std::string names, std::string help, bool& value);
@@ -46,6 +48,7 @@ std::unique_ptr<Command> render_command();
 std::unique_ptr<Command> serve_command();
 std::unique_ptr<Command> loadtest_command();
 std::unique_ptr<Command> plan_command();
+std::unique_ptr<Command> report_command();
 std::unique_ptr<Command> doctor_command();
 
 /// Gives the chosen command its options: those of a --config file first, then those typed. Returns null if the user

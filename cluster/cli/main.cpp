@@ -22,7 +22,7 @@ int main(int count, char** words) {
   const bool speaks = launch::launched_rank().value_or(0) == 0;
   try {
     const std::vector<std::string> arguments(words + 1, words + count);
-    const std::array commands{cli::render_command(), cli::plan_command(), cli::doctor_command()};
+    const std::array commands{cli::render_command(), cli::plan_command(), cli::report_command(), cli::doctor_command()};
     cli::Command* command = cli::parse(commands, arguments, !speaks);
     return command == nullptr ? 0 : command->run(arguments);
   } catch (const std::exception& error) {

@@ -22,7 +22,7 @@ Declared declare(CLI::App& program, Command& command) {
     const bool is_flag = option.value_name.empty();
     CLI::Option* parsed = is_flag ? declared.app->add_flag(option.names, option.help)
                                   : declared.app->add_option(option.names, option.help)->type_name(option.value_name);
-    declared.parsed.push_back(parsed->take_last());
+    declared.parsed.push_back(option.repeats ? parsed->expected(-1)->take_all() : parsed->take_last());
   }
   declared.config = declared.app->add_option("--config", "Options in a TOML file; those typed win")->type_name("FILE");
   declared.app->allow_extras();
@@ -62,7 +62,9 @@ void take_options(Declared& declared) {
   for (std::size_t i = 0; i < declared.options.size(); ++i) {
     Option& option = declared.options[i];
     const CLI::Option& parsed = *declared.parsed[i];
-    if (!parsed.empty()) {
+    if (option.repeats) {
+      for (const std::string& value : parsed.results()) give(option, value, parsed.get_name());
+    } else if (!parsed.empty()) {
       const bool is_flag = option.value_name.empty();
       give(option, is_flag ? fmt::format("{}", parsed.as<bool>()) : parsed.results().back(), parsed.get_name());
     }
