@@ -3,6 +3,7 @@
 #include <array>
 #include <csignal>
 
+#include "avatar/avatar.h"
 #include "cli/command.h"
 #include "core/log.h"
 #include "launch/launch.h"
@@ -10,6 +11,8 @@
 
 int main(int count, char** words) {
   using namespace frusta;
+
+  if (count == 2 && words[1] == avatar::upload_child_argument) return avatar::run_upload_child();
 
   // Frames and layers come and go with every tick. Keeping their memory saves a page fault for each 4 KB of them.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
@@ -22,7 +25,8 @@ int main(int count, char** words) {
   const bool speaks = launch::launched_rank().value_or(0) == 0;
   try {
     const std::vector<std::string> arguments(words + 1, words + count);
-    const std::array commands{cli::render_command(), cli::plan_command(), cli::report_command(), cli::doctor_command()};
+    const std::array commands{cli::render_command(), cli::serve_command(),  cli::loadtest_command(),
+                              cli::plan_command(),   cli::report_command(), cli::doctor_command()};
     cli::Command* command = cli::parse(commands, arguments, !speaks);
     return command == nullptr ? 0 : command->run(arguments);
   } catch (const std::exception& error) {

@@ -7,6 +7,7 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "layer/blend.h"
 #include "layer/stack.h"
@@ -21,6 +22,11 @@ using image::Rgba;
 using Row = std::array<Rgba, tile_side>;
 using Samples = std::array<SampleRow, sample_count>;
 
+/// A copy of known length is a few instructions, and one of any length a call.
+HWY_INLINE void copy_row(const Rgba* from, int count, Rgba* to) {
+  count == tile_side ? std::memcpy(to, from, sizeof(Row)) : std::memcpy(to, from, count * sizeof(Rgba));
+}
+
 /// Of the opaque fragments that tie for nearest, the first in the stack wins.
 HWY_INLINE void pick_opaque(const Stack& stack, int y, int sample, const Row& backdrop, SampleRow* HWY_RESTRICT row) {
   row->color = backdrop;
@@ -32,12 +38,13 @@ HWY_INLINE void pick_opaque(const Stack& stack, int y, int sample, const Row& ba
     if (stack.patches[i]->header.blended || fragments.tile.coverage[y] == 0) continue;
     for (int x = 0; x < tile_side; ++x) {
       const float depth = fragments.depth[start + x];
-      const Rgba color = fragments.tile.color[start + x];
-      const bool wins =
-          ((fragments.tile.samples[start + x] >> sample & 1) != 0) & (depth >= stack.horizon[sample][start + x]);
-      row->color[x] = wins ? color : row->color[x];
-      row->winner[x] = wins ? i : row->winner[x];
-      row->depth[x] = wins ? depth : row->depth[x];
+      const std::uint32_t wins =
+          covers(fragments, start + x, sample) & -std::uint32_t{depth >= stack.horizon[sample][start + x]};
+      const auto pick = [wins](std::uint32_t ours, std::uint32_t theirs) { return (ours & wins) | (theirs & ~wins); };
+      row->color[x] = pick(fragments.tile.color[start + x], row->color[x]);
+      row->winner[x] = pick(i, row->winner[x]);
+      row->depth[x] =
+          std::bit_cast<float>(pick(std::bit_cast<std::uint32_t>(depth), std::bit_cast<std::uint32_t>(row->depth[x])));
     }
   }
 }
@@ -97,11 +104,11 @@ void resolve_tile(const Stack& stack, const geometry::Rect& rect, bool transluce
 
     Rgba* pixels = &frame.color.at(rect.x, rect.y + y);
     Row row{};
-    std::copy_n(pixels, rect.width, row.begin());
+    copy_row(pixels, rect.width, row.data());
     for (int sample = 0; sample < stack.planes; ++sample) pick_opaque(stack, y, sample, row, &samples[sample]);
     if (blended != 0) blend_row(stack, y, samples);
     row = stack.planes == 1 ? samples[0].color : translucent ? mean_of_translucent(samples) : mean_of_opaque(samples);
-    std::copy_n(row.begin(), rect.width, pixels);
+    copy_row(row.data(), rect.width, pixels);
 
     if (frame.distance.pixels.empty()) continue;
     write_distance(std::span(samples).first(stack.planes), near_m,

@@ -7,6 +7,7 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <bit>
 
 HWY_BEFORE_NAMESPACE();
 namespace frusta::layer::HWY_NAMESPACE {
@@ -14,10 +15,11 @@ namespace frusta::layer::HWY_NAMESPACE {
 void raise_horizon(const Fragments& fragments, float share, int sample, float* HWY_RESTRICT horizon) {
   for (int y = 0; y < codec::tile_side; ++y) {
     if (fragments.tile.coverage[y] == 0) continue;
-    for (int i = y * codec::tile_side; i < (y + 1) * codec::tile_side; ++i) {
-      const float tie = fragments.depth[i] * share;
-      const bool covered = (fragments.tile.samples[i] >> sample & 1) != 0;
-      horizon[i] = covered & (tie > horizon[i]) ? tie : horizon[i];
+    for (int x = 0; x < codec::tile_side; ++x) {
+      const int i = y * codec::tile_side + x;
+      const float tie =
+          std::bit_cast<float>(std::bit_cast<std::uint32_t>(fragments.depth[i] * share) & covers(fragments, i, sample));
+      horizon[i] = std::max(tie, float{horizon[i]});
     }
   }
 }

@@ -11,6 +11,11 @@ namespace frusta::layer {
 
 inline constexpr int sample_count = 4;
 
+/// All ones if the pixel covers the sample, else 0. A compiler vectorizes masks where it would not a condition.
+inline std::uint32_t covers(const Fragments& fragments, int pixel, int sample) {
+  return -(std::uint32_t{fragments.tile.samples[pixel]} >> sample & 1);
+}
+
 /// The decoded patches of one tile. Merging and resolving both start from it, and so agree on what is hidden.
 struct Stack {
   /// Reuses the memory of the last tile.

@@ -1,0 +1,68 @@
+#include "cli/live.h"
+
+#include <sstream>
+
+#include "core/files.h"
+#include "roles/live_gateway.h"
+#include "roles/merge.h"
+
+namespace frusta::cli {
+namespace {
+
+/// Leaves source numbers for the avatars.
+constexpr std::size_t max_served_models = 60'000;
+
+}  // namespace
+
+std::vector<Option> LiveOptions::options() {
+  const std::vector<Option> own{
+      {"--max-clients", "N", "Refuse further ones (default: 1024)",
+       [this](const auto& text) { reception.server.max_clients = whole_in(text, 1, 1024); }},
+      {"--max-bitrate", "MBIT", "For each client (default: 40)",
+       [this](const auto& text) { reception.server.max_bits_per_s = 1e6 * number_in(text, 0.1, 1000); }},
+      {"--delay", "draw=MS,merge=MS,encode=MS", "Slow a stage down, to see how that shows",
+       [this](const auto& text) {
+         const std::array delays{&content.delay_ms, &merge_delay_ms, &encode_delay_ms};
+         for (const auto& [stage, value] :
+              assignments_in(text, std::to_array<std::string_view>({"draw", "merge", "encode"}))) {
+           *delays[stage] = number_in(value, 0, 10'000);
+         }
+       }},
+  };
+  return joined({own, content_options(content)});
+}
+
+plan::Request LiveOptions::prepare(const ClusterOptions& cluster, std::vector<int> node_of_rank) {
+  scene = scene::read_scene(cluster.scene);
+  if (scene.models.size() > max_served_models) {
+    throw core::InputError("{}: has {} models; the limit for serving is {}", cluster.scene.string(),
+                           scene.models.size(), max_served_models);
+  }
+  reception.levels = roles::levels_for(content);
+  plan::Request request = cluster.request(std::move(node_of_rank), scene);
+  request.serves = true;
+  return request;
+}
+
+std::unique_ptr<roles::Role> LiveOptions::make_role(const roles::Post& post) const {
+  switch (post.role().kind) {
+    case plan::Kind::content:
+      return std::make_unique<roles::Content>(post, scene, content);
+    case plan::Kind::merge:
+      return std::make_unique<roles::Merge>(post, merge_delay_ms);
+    case plan::Kind::gateway:
+      return std::make_unique<roles::LiveGateway>(post, scene.light, encode_delay_ms);
+    default:
+      return std::make_unique<roles::Reception>(post, scene, reception);
+  }
+}
+
+std::string read_token(const std::filesystem::path& file) {
+  std::istringstream text{std::string(core::without_byte_order_mark(core::as_text(core::read_file(file, 4096))))};
+  std::string token;
+  std::string more;
+  if (!(text >> token) || text >> more) throw core::InputError("{}: expected one word, the token", file.string());
+  return token;
+}
+
+}  // namespace frusta::cli

@@ -1,0 +1,212 @@
+#include <algorithm>
+#include <sstream>
+
+#include "cli/job.h"
+#include "cli/json.h"
+#include "cli/live.h"
+#include "cli/run_options.h"
+#include "core/files.h"
+#include "core/log.h"
+#include "protocol/limits.h"
+#include "roles/conductor.h"
+#include "roles/generator.h"
+
+namespace frusta::cli {
+namespace {
+
+constexpr int most_clients = 1024;
+
+std::vector<std::uint32_t> counts_in(const std::string& text) {
+  std::vector<std::uint32_t> counts;
+  std::istringstream items(text);
+  for (std::string item; std::getline(items >> std::ws, item, ',');) counts.push_back(whole_in(item, 1, most_clients));
+  if (counts.empty()) throw core::InputError("expected numbers, such as 1,2,4");
+  std::ranges::sort(counts);
+  counts.erase(std::ranges::unique(counts).begin(), counts.end());
+  return counts;
+}
+
+geometry::Size view_size_in(const std::string& text) {
+  const auto [width, height] = size_in(text);
+  using namespace protocol;
+  if (std::min(width, height) < min_view_side || std::max(width, height) > max_view_side ||
+      width * height > max_view_pixels) {
+    throw core::InputError("a view has sides from {} to {}, and at most {} pixels", min_view_side, max_view_side,
+                           max_view_pixels);
+  }
+  return {width, height};
+}
+
+roles::Serving read_connect_file(const std::filesystem::path& path) {
+  const Json connect = Json::parse(core::read_file(path, 1 << 16), nullptr, false);
+  const auto text = [&](const char* key) {
+    return connect.contains(key) && connect[key].is_string() ? connect[key].get<std::string>() : "";
+  };
+  if (text("websocket_url").empty()) throw core::InputError("{}: is no connect file of frusta serve", path.string());
+  return {text("websocket_url"), text("fingerprint")};
+}
+
+Json json_of(const record::Step& step) {
+  Json stages;
+  for (const auto& [stage, ms] : step.stage_ms) stages[stage] = ms;
+  return {{"clients", step.clients},
+          {"fps_min", step.fps_min},
+          {"fps_mean", step.fps_mean},
+          {"latency_ms_p50", step.latency_ms_p50},
+          {"latency_ms_p99", step.latency_ms_p99},
+          {"mbit_per_s", step.mbit_per_s_mean},
+          {"decode_errors", step.decode_errors},
+          {"content_bytes", step.content_bytes},
+          {"rectangle_bytes", step.rectangle_bytes},
+          {"stage_ms", stages},
+          {"shortfall", step.shortfall},
+          {"bottleneck", step.bottleneck}};
+}
+
+class LoadtestCommand : public Command {
+ public:
+  std::string name() const override { return "loadtest"; }
+  std::string summary() const override {
+    return "Find how many clients a server holds; SCENE may also be a URL or a connect file";
+  }
+
+  std::vector<Option> options() override {
+    loadgen::Targets& targets = conductor_.targets;
+    const std::vector<Option> own{
+        {"--clients", "1,2,4", "The number in each step",
+         [this](const auto& text) { conductor_.client_counts = counts_in(text); }},
+        flag("--find-capacity", "Search for the most clients that hold, up to the largest of --clients",
+             find_capacity_),
+        {"--seconds", "S", "Measured in each step (default: 5)",
+         [this](const auto& text) { load_.seconds = number_in(text, 0.1, 3600); }},
+        {"--size", "WxH", "Of each client's view (default: the scene's, or 1024x1024)",
+         [this](const auto& text) { size_ = view_size_in(text); }},
+        {"--fps", "F", "What each client asks for and must get (default: 60)",
+         [this](const auto& text) { load_.fps = number_in(text, protocol::min_fps, protocol::max_fps); }},
+        {"--max-latency", "MS", "From a pose to its decoded frame (default: 100)",
+         [&targets](const auto& text) { targets.max_latency_ms = number_in(text, 1, 1e6); }},
+        {"--min-bitrate", "MBIT", "That each client must be allowed (default: 2)",
+         [&targets](const auto& text) { targets.min_mbit_per_s = number_in(text, 0, 1000); }},
+        {"--motion", "turn|walk|FILE.csv", "How clients move (default: turn)",
+         [this](const auto& text) { load_.motion = loadgen::parse_motion(text); }},
+        {"--avatars", "GLOB", "Files that the clients upload in turn",
+         [this](const auto& text) { load_.avatars = loadgen::find_avatars(text); }},
+        {"--network", "DELAY_MS,MBIT", "Each client's link",
+         [this](const auto& text) { load_.network = loadgen::parse_network(network_ = text); }},
+        {"--stalled", "N", "Further clients that stop reading",
+         [this](const auto& text) { load_.stalled_clients = whole_in(text, 0, most_clients); }},
+        flag("--save-streams", "Keep what each client received", save_streams_),
+        {"--fingerprint", "SHA256", "Of the certificate of the server at URL",
+         [this](const auto& text) { conductor_.server.fingerprint = text; }},
+    };
+    return joined({cluster_.options(), run_.options(true), own, live_.options()});
+  }
+
+  int run(std::span<const std::string> arguments) override {
+    return run_job(
+        {std::bind_front(&LoadtestCommand::prepare, this), std::bind_front(&LoadtestCommand::make_role, this)},
+        cluster_.ranks_wanted(), arguments);
+  }
+
+ private:
+  plan::Plan prepare(const std::vector<int>& node_of_rank, bool leads) {
+    if (conductor_.client_counts.empty() && !find_capacity_)
+      throw core::InputError("--clients or --find-capacity is required");
+    const std::string target = cluster_.scene;
+    const bool is_url = target.find("://") != std::string::npos;
+    const bool is_connect_file = !is_url && core::lowercase_extension(target) == ".json";
+    if (is_url) conductor_.server.url = target;
+    if (is_connect_file && leads) conductor_.server = read_connect_file(target);
+
+    plan::Request request =
+        is_url || is_connect_file ? plan::Request{node_of_rank, 0} : live_.prepare(cluster_, node_of_rank);
+    request.generates_load = true;
+    plan::Plan plan = plan::make_plan(request);
+    if (leads) run_.check_folder();
+
+    // Generators on other nodes reach the server over TLS.
+    if (node_of_rank[plan.roles[plan.all(plan::Kind::load).back()].rank] != node_of_rank[0] ||
+        node_of_rank[plan.roles[*plan.find(plan::Kind::load)].rank] != node_of_rank[0]) {
+      live_.reception.server.host = "0.0.0.0";
+    }
+    settle_load();
+    describe(is_url ? target.substr(0, target.find_first_of("?#")) : target,
+             plan);  // The token stays out of the results.
+    return plan;
+  }
+
+  void settle_load() {
+    load_.size = size_.value_or(live_.scene.camera.size.value_or(load_.size));
+    if (save_streams_) load_.streams_folder = run_.director.folder;
+    conductor_.targets.fps = live_.reception.server.max_fps = load_.fps;
+    conductor_.on_concluded = [this](record::LoadTest found) { *findings_ = std::move(found); };
+    live_.reception.logs_clients = false;
+    live_.reception.on_serving = [](const roles::Post& post, const server::Address& address) {
+      post.send(post.plan().leader(), roles::Serving{address.websocket_url, address.fingerprint});
+    };
+  }
+
+  void describe(const std::string& target, const plan::Plan& plan) {
+    record::RunInfo& run = run_.director.run = {.command = name(), .scene = target};
+    run.settings = {{"size", fmt::format("{}x{}", load_.size.width, load_.size.height)},
+                    {"fps", fmt::format("{}", load_.fps)},
+                    {"seconds", fmt::format("{}", load_.seconds)},
+                    {"network", network_}};
+    if (plan.find(plan::Kind::reception))
+      std::ranges::copy(spelled(live_.content, plan), std::back_inserter(run.settings));
+    run_.director.load_test = findings_;
+    run_.director.on_finished = std::bind_front(&LoadtestCommand::print, this);
+  }
+
+  std::unique_ptr<roles::Role> make_role(const roles::Post& post) const {
+    switch (post.role().kind) {
+      case plan::Kind::director:
+        return std::make_unique<roles::Director>(post, run_.director);
+      case plan::Kind::load:
+        return std::make_unique<roles::Generator>(post, load_);
+      case plan::Kind::conductor: {
+        roles::ConductorSettings settings = conductor_;
+        if (find_capacity_ && !settings.client_counts.empty())
+          settings.max_clients = std::exchange(settings.client_counts, {}).back();
+        return std::make_unique<roles::Conductor>(post, std::move(settings));
+      }
+      default:
+        return live_.make_role(post);
+    }
+  }
+
+  void print(const roles::Summary& summary) const {
+    const record::LoadTest& test = summary.run.load_test;
+    const bool all_held = test.capacity == test.steps.back().clients;
+    core::log_info("capacity: {}{}; {} {}{}; see {}", all_held ? "at least " : "", test.capacity,
+                   all_held ? "the slowest stage is" : "the limit is", test.bottleneck,
+                   test.bottleneck_rank < 0 ? "" : fmt::format(" on rank {}", test.bottleneck_rank),
+                   run_.report_path());
+    if (!cluster_.json) return;
+    Json steps = Json::array();
+    for (const record::Step& step : test.steps) steps.push_back(json_of(step));
+    print_json({{"steps", steps},
+                {"capacity", test.capacity},
+                {"bottleneck", test.bottleneck},
+                {"bottleneck_rank", test.bottleneck_rank < 0 ? Json() : Json(test.bottleneck_rank)},
+                {"ranks", summary.run.ranks.size()},
+                {"renderer", summary.renderer}});
+  }
+
+  ClusterOptions cluster_;
+  RunOptions run_;
+  LiveOptions live_;
+  loadgen::Settings load_;
+  roles::ConductorSettings conductor_;
+  std::optional<geometry::Size> size_;
+  std::string network_ = "unshaped";
+  bool find_capacity_ = false;
+  bool save_streams_ = false;
+  std::shared_ptr<record::LoadTest> findings_ = std::make_shared<record::LoadTest>();
+};
+
+}  // namespace
+
+std::unique_ptr<Command> loadtest_command() { return std::make_unique<LoadtestCommand>(); }
+
+}  // namespace frusta::cli

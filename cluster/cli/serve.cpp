@@ -1,0 +1,139 @@
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "cli/job.h"
+#include "cli/json.h"
+#include "cli/live.h"
+#include "cli/run_options.h"
+#include "core/files.h"
+#include "core/log.h"
+#include "launch/launch.h"
+
+namespace frusta::cli {
+namespace {
+
+/// HOST:PORT, [IPV6]:PORT, or either half alone.
+void take_address(const std::string& text, server::Settings& server) {
+  const bool is_port = text.find_first_not_of("0123456789") == std::string::npos;
+  const std::size_t colon = text.ends_with(']') ? std::string::npos : text.rfind(':');
+  std::string host = is_port ? "" : text.substr(0, colon);
+  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+  if (!host.empty()) server.host = host;
+  if (is_port || colon != std::string::npos) server.port = whole_in(text.substr(colon + 1), 0, 65535);
+}
+
+std::string variable_or(const char* name, const char* otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : otherwise;
+}
+
+std::string tunnel_command(const server::Address& address, const std::string& node) {
+  const std::string user = variable_or("USER", "USER");
+  const std::string target = address.host.find(':') == std::string::npos ? address.host : "[" + address.host + "]";
+  return fmt::format("ssh -N -J {0}@{1} -L {2}:{3}:{2} {0}@{4}", user, variable_or("SLURM_SUBMIT_HOST", "LOGIN_NODE"),
+                     address.port, target, node);
+}
+
+class ServeCommand : public Command {
+ public:
+  std::string name() const override { return "serve"; }
+  std::string summary() const override { return "Stream a scene to browsers, each with its own view"; }
+
+  std::vector<Option> options() override {
+    server::Settings& server = live_.reception.server;
+    const std::vector<Option> own{
+        {"--listen", "HOST:PORT", "Default: a free port on 127.0.0.1. Any other address means TLS",
+         [&server](const auto& text) { take_address(text, server); }},
+        {"--connect-file", "FILE", "Write the link there, as JSON that only you can read",
+         [this](const auto& text) { connect_file_ = text; }},
+        {"--token-file", "FILE", "Take the token from there, and not at random",
+         [this](const auto& text) { token_file_ = text; }},
+        {"--certificate", "FILE", "For TLS, as PEM; by default one is generated",
+         [&server](const auto& text) { server.certificate = text; }},
+        {"--private-key", "FILE", "The certificate's, as PEM",
+         [&server](const auto& text) { server.private_key = text; }},
+        flag("--behind-proxy", "Plain HTTP on any address, for a proxy that does the TLS", server.behind_proxy),
+        {"--seconds", "S", "Stop after so long (default: at Ctrl-C)",
+         [this](const auto& text) { live_.reception.seconds = number_in(text, 0, 1e9); }},
+        {"--fps", "F", "The most frames a second for a client (default: 60)",
+         [&server](const auto& text) { server.max_fps = number_in(text, 1, 1000); }},
+    };
+    return joined({cluster_.options(), own, run_.options(false), live_.options()});
+  }
+
+  int run(std::span<const std::string> arguments) override {
+    return run_job({std::bind_front(&ServeCommand::prepare, this), std::bind_front(&ServeCommand::make_role, this)},
+                   cluster_.ranks_wanted(), arguments);
+  }
+
+ private:
+  plan::Plan prepare(std::vector<int> node_of_rank, bool leads) {
+    plan::Plan plan = plan::make_plan(live_.prepare(cluster_, std::move(node_of_rank)));
+    if (leads) {
+      run_.check_folder();
+      if (!token_file_.empty()) live_.reception.server.token = read_token(token_file_);
+      if (!connect_file_.empty() && access(std::filesystem::absolute(connect_file_).parent_path().c_str(), W_OK) != 0) {
+        throw core::InputError("{}: cannot write in its folder", connect_file_.string());
+      }
+    }
+    live_.reception.on_serving = std::bind_front(&ServeCommand::announce, this);
+    run_.director.on_finished = std::bind_front(&ServeCommand::print, this);
+    run_.director.run = {.command = name(), .scene = cluster_.scene, .settings = spelled(live_.content, plan)};
+    return plan;
+  }
+
+  std::unique_ptr<roles::Role> make_role(const roles::Post& post) const {
+    if (post.role().kind == plan::Kind::director) return std::make_unique<roles::Director>(post, run_.director);
+    return live_.make_role(post);
+  }
+
+  /// The link holds the token, so only a terminal sees it. A log, which others may read, names a file instead.
+  void announce(const roles::Post& post, const server::Address& address) {
+    port_ = address.port;
+    const bool on_terminal = launch::logs_to_terminal();
+    if (connect_file_.empty() && !on_terminal) connect_file_ = fmt::format("frusta-connect-{}.json", address.port);
+    if (!connect_file_.empty()) {
+      Json connect{{"version", 1},
+                   {"url", address.url},
+                   {"websocket_url", address.websocket_url},
+                   {"host", address.host},
+                   {"port", address.port}};
+      if (!address.fingerprint.empty()) connect["fingerprint"] = address.fingerprint;
+      core::write_file(connect_file_, core::as_bytes(connect.dump(2) + "\n"), core::Readers::owner);
+    }
+
+    if (on_terminal) {
+      core::log_info("serving until {}; open\n\n    {}\n", live_.reception.seconds ? "the time is up" : "Ctrl-C",
+                     address.url);
+    } else {
+      core::log_info("serving on {} port {}; the link is \"url\" in {}", address.host, address.port,
+                     std::filesystem::absolute(connect_file_).string());
+    }
+    core::log_info("from another machine, first run: {}", tunnel_command(address, post.peers()[post.role().rank].host));
+    if (!address.fingerprint.empty())
+      core::log_info("the certificate's SHA-256 fingerprint is {}", address.fingerprint);
+  }
+
+  void print(const roles::Summary& summary) const {
+    core::log_info("served {} frames in {:.0f} s{}", summary.run.frames, summary.run.run_s,
+                   run_.director.folder.empty() ? "" : "; see " + run_.report_path());
+    if (!cluster_.json) return;
+    Json result = json_of(summary);
+    result["port"] = port_;
+    print_json(result);
+  }
+
+  ClusterOptions cluster_;
+  RunOptions run_;
+  LiveOptions live_;
+  std::filesystem::path connect_file_;
+  std::filesystem::path token_file_;
+  int port_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> serve_command() { return std::make_unique<ServeCommand>(); }
+
+}  // namespace frusta::cli
