@@ -106,7 +106,7 @@ Html busiest_figure(const RunInfo& info, const StageTotal& busiest) {
 
 Html capacity_sentence(const LoadTest& test) {
   const Html targets =
-      html("<span>{} frames a second</span>, within <span>{}</span> and at <span>{}</span> or more",
+      html("<span>{} frames a second</span>, within <span>{}</span> and with <span>{}</span> allowed",
            number_text(test.target_fps), milliseconds_text(test.max_latency_ms), bit_rate_text(test.min_mbit_per_s));
   if (test.capacity != 0)
     return html("The server held <b>{}</b> at {}. ", count_text(test.capacity, "client"), targets);

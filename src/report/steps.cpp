@@ -62,7 +62,7 @@ std::vector<Chart> main_charts() {
        {{"mean received", "video", &Step::mbit_per_s_mean},
         {"least allowed", "link dashed", &Step::allowed_mbit_per_s_min}},
        &LoadTest::min_mbit_per_s,
-       "minimum"},
+       "to allow"},
   };
 }
 

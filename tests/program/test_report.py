@@ -107,6 +107,21 @@ def test_a_table_of_ticks_has_every_row_exactly(frusta, new_run, tmp_path):
         np.testing.assert_array_equal([float(row[column] or "nan") for row in rows], np.tile(ticks[column], 2))
 
 
+def test_a_load_test_prints_records_and_exports_the_same_steps(frusta, tmp_path):
+    settings = ("--clients", "1,2", "--seconds", 0.5, "--size", "64x48", "--fps", 10)
+    printed = frusta.json("loadtest", frusta.scene(BOXES), "-o", tmp_path / "out", *settings)
+    frusta.json("report", tmp_path / "out", "-o", tmp_path / "steps.csv")
+    rows = read_csv(tmp_path / "steps.csv")
+    with h5py.File(tmp_path / "out/run.h5") as run:
+        assert run["load_test"].attrs["capacity"] == printed["capacity"]
+        steps = run["load_test/steps"][:]
+    assert list(steps["clients"]) == [1, 2]
+    for column in ["clients", "fps_min", "latency_ms_p99", "content_bytes"]:
+        expected = [step[column] for step in printed["steps"]]
+        assert [float(row[column]) for row in rows] == list(steps[column]) == expected
+    assert "the step with" in (tmp_path / "out/report.html").read_text()
+
+
 @pytest.mark.parametrize("start", ["=", "+", "-", "@", "\t=", "\r\n ="])
 def test_a_table_of_steps_keeps_text_from_being_a_formula(frusta, new_run, tmp_path, start):
     formula = f'{start}SUM(1,"2")'

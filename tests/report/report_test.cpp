@@ -227,7 +227,7 @@ TEST_F(Report, SamplesTicksThatNoPauseDivides) {
 
 TEST_F(Report, NamesTheCapacityAndWhatGivesOut) {
   EXPECT_EQ(answer_in(page_of(load_test_of(2, "draw", 2))),
-            "The server held 2 clients at 60 frames a second, within 100 ms and at 2 Mbit/s or more. "
+            "The server held 2 clients at 60 frames a second, within 100 ms and with 2 Mbit/s allowed. "
             "What gives out first is draw on rank 2 (content), at 28 ms a frame.");
   EXPECT_THAT(answer_in(page_of(load_test_of(0, "link", -1))),
               AllOf(HasSubstr("did not hold 1 client at"), HasSubstr("first is link, at 7 ms")));
