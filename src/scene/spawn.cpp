@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <utility>
 
 #include "model/shapes/figure/looks.h"
 #include "model/shapes/figure/skeleton.h"
@@ -52,8 +53,8 @@ std::vector<std::uint16_t> seats_from_outside(std::span<const Placement> models)
   if (seats.empty() || box.min == box.max) return seats;
   // In coarse steps, so that rounding does not decide between seats that are equally far out.
   const double step_m = glm::length(box.size()) / 1e6;
-  std::ranges::stable_sort(seats, std::greater(), [&](std::uint16_t seat) {
-    return std::llround(glm::distance(models[seat].position, box.centre()) / step_m);
+  std::ranges::sort(seats, {}, [&](std::uint16_t seat) {
+    return std::pair(-std::llround(glm::distance(models[seat].position, box.centre()) / step_m), seat);
   });
   return seats;
 }
