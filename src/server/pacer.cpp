@@ -8,7 +8,8 @@ namespace {
 /// In frame times: how far a frame may be ahead of its slot, and how far behind without moving the later slots.
 constexpr double earliness = 0.75;
 constexpr double lateness = 0.25;
-/// In frame times after a pose: a frame for the scene's sake waits this long, so as not to take the next pose's slot.
+/// In frame times after a pose. A frame for the scene's sake, or for a pose that came too early, waits this long: if it
+/// took the next pose's slot, that one and all after it would wait.
 constexpr double pose_expectation = 1.5;
 
 /// A view counts as still after this long. Each frame that sharpens it gets the bits of one at a low frame rate.
@@ -35,7 +36,7 @@ Pacer::Pacer(const protocol::Hello& hello, const Settings& settings)
       wanted_size_(hello.size) {}
 
 void Pacer::start(const protocol::Camera& spawn, double now_s) {
-  has_started_ = true;
+  welcomed_s_ = now_s;
   if (!camera_) camera_ = spawn;
   invalidate(now_s);
 }
@@ -73,11 +74,10 @@ double Pacer::sharpening_s() const {
 }
 
 double Pacer::due_s() const {
-  if (!has_started_ || flights_.size() >= window) return never_s;
+  if (welcomed_s_ == never_s || flights_.size() >= window) return never_s;
   const double wanted_s = std::min(needed_s(), sharpening_s());
-  if (is_pose_answered_) return std::max({wanted_s, slot_s_, pose_arrival_s_ + pose_expectation / fps_});
-  // A pose that is too early waits for the slot itself. The next one then tends to come first, and has no wait at all.
-  return pose_arrival_s_ >= slot_s_ - earliness / fps_ ? wanted_s : std::max(wanted_s, slot_s_);
+  if (!is_pose_answered_ && pose_arrival_s_ >= slot_s_ - earliness / fps_) return wanted_s;
+  return std::max({wanted_s, slot_s_, pose_arrival_s_ + pose_expectation / fps_});
 }
 
 Request Pacer::take(double now_s) {
@@ -108,12 +108,12 @@ Request Pacer::take(double now_s) {
   return request;
 }
 
-protocol::Frame Pacer::send(const video::CodedFrame& coded, double now_s) {
+protocol::Frame Pacer::send(const Coded& coded, double now_s) {
   Flight& flight = flights_.at(flights_.size() - (taken_ - sent_));
   ++sent_;
   flight.header.is_key = coded.is_key;
   flight.header.is_sharp = coded.is_sharp;
-  flight.receipt = {.bytes = coded.bytes.size(), .is_held_back = !coded.is_sharp || flight.is_reduced, .sent_s = now_s};
+  flight.receipt = {.bytes = coded.bytes, .is_held_back = !coded.is_sharp || flight.is_reduced, .sent_s = now_s};
   const int left = flight.is_sharpening ? sharpening_frames_left_ - 1 : max_sharpening_frames;
   sharpening_frames_left_ = flight.receipt.is_held_back ? left : 0;
   return flight.header;
@@ -121,6 +121,8 @@ protocol::Frame Pacer::send(const video::CodedFrame& coded, double now_s) {
 
 void Pacer::acknowledge(const protocol::Ack& ack, double now_s) {
   if (ack.frame_number > sent_) throw core::InputError("frame {} was acknowledged, but not sent", ack.frame_number);
+  if (ack.frame_number == 0 && now_s >= welcomed_s_)
+    rate_.observe_round_trip(now_s - ack.held_ms / 1000.0 - welcomed_s_);
   for (; !flights_.empty() && flights_.front().header.number <= ack.frame_number; flights_.pop_front()) {
     auto& [header, is_sharpening, is_reduced, receipt] = flights_.front();
     if (header.number != ack.frame_number) continue;  // When it arrived is not known.

@@ -19,10 +19,16 @@ class Pacer {
   static constexpr std::size_t window = 2;
   static constexpr int max_sharpening_frames = 4;
 
+  struct Coded {
+    std::size_t bytes = 0;
+    bool is_key = false;
+    bool is_sharp = false;
+  };
+
   /// No frame is due before start().
   Pacer(const protocol::Hello& hello, const Settings& settings);
 
-  /// The spawn is the camera if the client has given none.
+  /// The welcome leaves. The spawn is the camera if the client has given none.
   void start(const protocol::Camera& spawn, double now_s);
 
   double fps() const { return fps_; }
@@ -40,7 +46,7 @@ class Pacer {
   Request take(double now_s);
 
   /// The oldest request's frame leaves. Gives its header, without the timing.
-  protocol::Frame send(const video::CodedFrame& coded, double now_s);
+  protocol::Frame send(const Coded& coded, double now_s);
   /// Throws InputError for a frame that was not sent.
   void acknowledge(const protocol::Ack& ack, double now_s);
 
@@ -71,7 +77,7 @@ class Pacer {
   video::StreamCodec codec_;
   double fps_;
   RateControl rate_;
-  bool has_started_ = false;
+  double welcomed_s_ = never_s;
 
   std::optional<protocol::Camera> camera_;
   std::uint32_t pose_number_ = 0;

@@ -14,21 +14,25 @@ constexpr double min_bits_per_s = 100e3;
 /// A frame of one packet gains nothing from being smaller.
 constexpr double packet_bytes = 1500;
 
-/// A round has enough frames to find a lucky one, unless they are so slow that it cannot wait for them.
+/// A round has enough frames to find a lucky one, and more before a first cut.
 constexpr std::size_t round_frames = 8;
+constexpr std::size_t doubtful_round_frames = 24;
 constexpr double round_s = 0.4;
-constexpr std::size_t slow_round_frames = 3;
-constexpr double slow_round_s = 0.6;
+/// An emergency cannot wait for so many.
+constexpr int emergency_frames = 3;
+constexpr double emergency_s = 0.6;
 
-/// A load is a crossing's time over the time that it may take.
+constexpr double emergency_load = 3;
 constexpr double overload = 1.25;
-constexpr double load_after_cut = 0.75;
+constexpr double full_load = 0.75;
 constexpr double light_load = 0.5;
 
 /// What each round multiplies by.
 constexpr double fast_climb = 1.4;
 constexpr double slow_climb = 1.05;
 constexpr double noise_fade = 0.98;
+/// How far one round raises the estimate of noise towards its own.
+constexpr double noise_gain = 0.3;
 
 /// A larger picture needs this much more than the least bit rate for it, and this long without trouble.
 constexpr double enlarging_margin = 1.5;
@@ -36,6 +40,14 @@ constexpr double calm_s = 2;
 
 /// Below it a smaller picture looks better than a coarser one.
 double least_bits_per_pixel(video::StreamCodec codec) { return codec == video::StreamCodec::jpeg ? 0.3 : 0.04; }
+
+template <class List, class Measure>
+double median(const List& list, Measure measure) {
+  std::vector<double> values(list.size());
+  std::ranges::transform(list, values.begin(), measure);
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
 
 }  // namespace
 
@@ -49,37 +61,60 @@ geometry::Size RateControl::reduced(geometry::Size view) const {
   return {scaled(view.width), scaled(view.height)};
 }
 
+void RateControl::observe_round_trip(double trip_s) { delay_s_ = std::clamp(trip_s, 0.0, delay_s_); }
+
 void RateControl::observe(const Receipt& receipt, geometry::Size view) {
-  // A client that claims more time than has passed must not make the delay negative.
-  const double arrived_s = std::max(receipt.acknowledged_s - receipt.held_s, receipt.sent_s);
+  const double arrived_s = receipt.acknowledged_s - receipt.held_s;
   const double trip_s = arrived_s - receipt.sent_s;
-  delay_s_ = std::min(delay_s_, trip_s);
+  observe_round_trip(trip_s);
   // A client that is busy with one frame may not see the next arrive.
   const double started_s = std::max(receipt.sent_s + delay_s_, last_acknowledged_s_);
-  const double crossing_s = std::max(arrived_s - started_s - noise_s_, 0.0);
+  const double crossing_s = std::max(arrived_s - started_s, 0.0);
   last_acknowledged_s_ = receipt.acknowledged_s;
   if (!receipt.is_typical || receipt.bytes == 0) return;
 
-  if (round_.bytes.empty()) round_.start_s = receipt.sent_s;
-  round_.bytes.push_back(receipt.bytes);
-  round_.crossing_s += crossing_s;
-  round_.least_s_per_byte = std::min(round_.least_s_per_byte, crossing_s / static_cast<double>(receipt.bytes));
-  round_.least_trip_s = std::min(round_.least_trip_s, trip_s);
-  round_.is_held_back |= receipt.is_held_back;
-  if (is_round_complete(receipt.acknowledged_s)) end_round(receipt.acknowledged_s, view);
+  round_.push_back({receipt, trip_s, crossing_s});
+  if (narrow_to_emergency() || is_round_complete(receipt.acknowledged_s)) end_round(receipt.acknowledged_s, view);
+}
+
+// Above 60 fps a frame's time is too short to measure, and below 15 too long to wait.
+double RateControl::load_of(double crossing_s) const { return crossing_s / std::clamp(1 / fps_, 1.0 / 60, 1.0 / 15); }
+
+double RateControl::best_s_per_byte(double discount_s) const {
+  double best = std::numeric_limits<double>::infinity();
+  for (const Sample& sample : round_) {
+    best = std::min(best, std::max(sample.crossing_s - discount_s, 0.0) / static_cast<double>(sample.receipt.bytes));
+  }
+  return best;
+}
+
+RateControl::Crossing RateControl::typical_crossing() const {
+  const double bytes = median(round_, [](const Sample& sample) { return sample.receipt.bytes; });
+  const double time_s = bytes * best_s_per_byte(noise_s_);
+  return {bytes, time_s, load_of(time_s)};
+}
+
+bool RateControl::narrow_to_emergency() {
+  auto first = round_.end();
+  double slow_s = 0;
+  while (first != round_.begin() && load_of(first[-1].crossing_s - noise_s_) > emergency_load)
+    slow_s += (--first)->crossing_s;
+  if (round_.end() - first < emergency_frames || slow_s < emergency_s) return false;
+  round_.erase(round_.begin(), first);
+  return true;
 }
 
 bool RateControl::is_round_complete(double now_s) const {
-  return (round_.bytes.size() >= round_frames && now_s - round_.start_s >= round_s) ||
-         (round_.bytes.size() >= slow_round_frames && round_.crossing_s >= slow_round_s);
+  if (round_.size() < round_frames || now_s - round_.front().receipt.sent_s < round_s) return false;
+  return round_.size() >= doubtful_round_frames || trial_ || typical_crossing().load <= overload;
 }
 
 void RateControl::end_round(double now_s, geometry::Size view) {
-  std::ranges::sort(round_.bytes);
-  const auto bytes = static_cast<double>(round_.bytes[round_.bytes.size() / 2]);
-  const Crossing crossing{bytes, bytes * round_.least_s_per_byte};
-  noise_s_ *= noise_fade;
-  if (trial_ && crossing.bytes < 0.6 * trial_->before.bytes && crossing.time_s > 0.8 * trial_->before.time_s) {
+  const Crossing crossing = typical_crossing();
+  learn_noise();
+  // A cut cannot be judged across a change for the worse.
+  if (trial_ && crossing.time_s > 2 * trial_->before.time_s) trial_.reset();
+  if (was_cut_in_vain(crossing)) {
     undo_cut();
     choose_step(now_s, view);
   } else {
@@ -87,29 +122,43 @@ void RateControl::end_round(double now_s, geometry::Size view) {
     choose_step(now_s, view);
     follow(crossing, now_s);
   }
-  round_ = {};
+  round_.clear();
+}
+
+// On a narrow link all frames cross at one speed. How far they fall behind the best one is noise.
+void RateControl::learn_noise() {
+  const double s_per_byte = best_s_per_byte(0);
+  const double scatter_s = median(round_, [s_per_byte](const Sample& sample) {
+    return sample.crossing_s - s_per_byte * static_cast<double>(sample.receipt.bytes);
+  });
+  noise_s_ = std::max(noise_fade * noise_s_, std::lerp(noise_s_, scatter_s, noise_gain));
+}
+
+bool RateControl::was_cut_in_vain(const Crossing& crossing) const {
+  return trial_ && crossing.bytes < 0.6 * trial_->before.bytes && crossing.time_s > 0.8 * trial_->before.time_s;
 }
 
 void RateControl::undo_cut() {
   bits_per_s_ = trial_->bits_per_s;
   noise_s_ += trial_->before.time_s;
-  delay_s_ = round_.least_trip_s;
+  delay_s_ = std::max(std::ranges::min(round_, {}, &Sample::trip_s).trip_s, 0.0);
   may_enlarge_s_ = 0;
   trial_.reset();
 }
 
 void RateControl::follow(const Crossing& crossing, double now_s) {
-  // Above 60 fps the time is too short to measure, and below 15 too long to wait.
-  const double load = crossing.time_s / std::clamp(1 / fps_, 1.0 / 60, 1.0 / 15);
-  if (load > overload && crossing.bytes > packet_bytes) {
+  if (crossing.load > overload && crossing.bytes > packet_bytes) {
     if (!trial_) trial_ = {crossing, bits_per_s_};
     const double used_bits_per_s = std::min(8 * crossing.bytes * fps_, bits_per_s_);
-    bits_per_s_ = std::max(used_bits_per_s * load_after_cut / load, min_bits_per_s);
+    bits_per_s_ = std::max(used_bits_per_s * full_load / crossing.load, min_bits_per_s);
     may_enlarge_s_ = now_s + calm_s;
   } else {
     trial_.reset();
     // A rate that the frames do not use is untested, and would swamp the link when they next need it.
-    if (load < 1) bits_per_s_ *= load < light_load && round_.is_held_back ? fast_climb : slow_climb;
+    const bool is_used = std::ranges::any_of(round_, &Receipt::is_held_back, &Sample::receipt);
+    // Noise is a reason not to cut, but none to climb.
+    const double plain_load = load_of(crossing.bytes * best_s_per_byte(0));
+    if (plain_load < full_load) bits_per_s_ *= plain_load < light_load && is_used ? fast_climb : slow_climb;
   }
   bits_per_s_ = std::min(bits_per_s_, max_bits_per_s_);
 }

@@ -37,23 +37,24 @@ class RateControl {
   /// The size to draw a view at.
   geometry::Size reduced(geometry::Size view) const;
 
+  /// Of a message too small to take any time. Without one, the quickest frame's has to do.
+  void observe_round_trip(double trip_s);
   /// In the order of sending.
   void observe(const Receipt& receipt, geometry::Size view);
 
  private:
-  struct Round {
-    double start_s = 0;
-    double crossing_s = 0;
-    double least_s_per_byte = std::numeric_limits<double>::infinity();
-    double least_trip_s = std::numeric_limits<double>::infinity();
-    bool is_held_back = false;
-    std::vector<std::size_t> bytes;
+  struct Sample {
+    Receipt receipt;
+    double trip_s;
+    double crossing_s;
   };
 
   /// A round's median frame at the round's best speed.
   struct Crossing {
     double bytes;
     double time_s;
+    /// That time over the time that a frame may take.
+    double load;
   };
 
   /// A cut that has yet to show that it helps.
@@ -62,8 +63,15 @@ class RateControl {
     double bits_per_s;
   };
 
+  double load_of(double crossing_s) const;
+  double best_s_per_byte(double discount_s) const;
+  Crossing typical_crossing() const;
+  /// Leaves only the last frames in the round, if they are very slow and have been for a while.
+  bool narrow_to_emergency();
   bool is_round_complete(double now_s) const;
   void end_round(double now_s, geometry::Size view);
+  void learn_noise();
+  bool was_cut_in_vain(const Crossing& crossing) const;
   void undo_cut();
   void follow(const Crossing& crossing, double now_s);
   void choose_step(double now_s, geometry::Size view);
@@ -78,10 +86,10 @@ class RateControl {
 
   /// The round trip of a frame that takes no time to cross.
   double delay_s_ = std::numeric_limits<double>::infinity();
-  /// Taken off every crossing after a cut that was in vain. It fades.
+  /// Taken off every crossing. It grows where crossings scatter or a cut was in vain, and fades.
   double noise_s_ = 0;
   double last_acknowledged_s_ = -std::numeric_limits<double>::infinity();
-  Round round_;
+  std::vector<Sample> round_;
   std::optional<Trial> trial_;
 };
 

@@ -97,7 +97,7 @@ void Session::end_upload(const std::string& error) {
 }
 
 void Session::deliver(video::CodedFrame coded, const protocol::Timing& timing) {
-  protocol::Frame frame = pacer_->send(coded, now_s());
+  protocol::Frame frame = pacer_->send({coded.bytes.size(), coded.is_key, coded.is_sharp}, now_s());
   frame.timing = timing;
   frame.data = coded.bytes;
   core::Bytes header = protocol::encode_frame_header(frame);

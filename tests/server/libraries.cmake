@@ -1,0 +1,1 @@
+target_link_libraries(server_test PRIVATE frusta::net)
