@@ -17,7 +17,7 @@ program_packages=(
 # What the dev preset builds besides the program, and what the tests run.
 dev_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
-  python3-pytest python3-numpy python3-pil python3-h5py ffmpeg openssl
+  python3-pytest python3-numpy python3-pil python3-h5py python3-psutil python3-websocket ffmpeg openssl
 )
 
 # Each by the command that it gives, as people often have these from other sources.

@@ -7,10 +7,10 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from program import FRUSTA
 from shot import FPS, SIDE_PIXELS
 
 HERE = Path(__file__).resolve().parent
-FRUSTA = HERE.parents[1] / "build" / "bin" / "frusta"
 
 SOFTWARE_GL = {
     "LIBGL_ALWAYS_SOFTWARE": "1",

@@ -1,5 +1,7 @@
 #include <malloc.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 
@@ -17,6 +19,11 @@ int main(int count, char** words) {
   // Frames and layers come and go with every tick. Keeping their memory saves a page fault for each 4 KB of them.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  // A client takes a descriptor, and the usual soft limit is 1,024.
+  rlimit descriptors{};
+  getrlimit(RLIMIT_NOFILE, &descriptors);
+  descriptors.rlim_cur = std::max(descriptors.rlim_cur, std::min<rlim_t>(descriptors.rlim_max, 8192));
+  setrlimit(RLIMIT_NOFILE, &descriptors);
   // A write that fails is reported by its caller.
   std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGPIPE, SIG_IGN);

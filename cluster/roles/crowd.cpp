@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "avatar/avatar.h"
+#include "avatar/limits.h"
 #include "geometry/sub_frustum.h"
 
 namespace frusta::roles {
@@ -10,9 +11,12 @@ namespace {
 
 constexpr std::uint64_t figure_triangles = 4672;
 
-geometry::Box box_around(const avatar::Gait& gait) {
-  const glm::dvec3 reach = gait.scale * glm::dvec3(1.5, 2.6, 1.5);
-  return {gait.feet - reach * glm::dvec3(1, 0.1, 1), gait.feet + reach};
+/// Holds a figure in any pose. An upload may reach farther than a person does.
+geometry::Box box_around(const avatar::Gait& gait, bool is_upload) {
+  const geometry::Box person{{-0.8, -0.1, -0.8}, {0.8, 2.1, 0.8}};
+  const geometry::Box upload{glm::dvec3(-avatar::max_reach_m), glm::dvec3(avatar::max_reach_m)};
+  const geometry::Box& reach = is_upload ? upload : person;
+  return {gait.feet + gait.scale * reach.min, gait.feet + gait.scale * reach.max};
 }
 
 bool sees(const geometry::View& view, const geometry::Box& box) {
@@ -32,10 +36,10 @@ Crowd::Arrival Crowd::join(ClientId client, double now_s) {
   const scene::Start start = scene::start_of(scene_, bounds_, place);
   const avatar::Walker walker(start.view.position, start.view.orientation, start.floor_y_m, now_s, start.figure_scale);
   const avatar::Gait gait = walker.gait(now_s);
-  Guest& guest =
-      guests_
-          .emplace(client, Guest{place, start, walker, glm::inverse(avatar::world_from_origin(gait)), box_around(gait)})
-          .first->second;
+  Guest& guest = guests_
+                     .emplace(client, Guest{place, start, walker, glm::inverse(avatar::world_from_origin(gait)),
+                                            box_around(gait, false)})
+                     .first->second;
   if (start.seat) {
     taken_seats_.insert(*start.seat);
     disturb(guest.box, client);
@@ -64,7 +68,7 @@ std::vector<std::uint16_t> Crowd::leave(ClientId client) {
 void Crowd::move(const server::Moved& moved, double now_s) {
   Guest& guest = guests_.at(moved.client);
   guest.walker.follow(moved.position, moved.orientation, now_s);
-  guest.box = box_around(guest.walker.gait(now_s));
+  guest.box = box_around(guest.walker.gait(now_s), guest.has_upload);
   disturb(guest.box, moved.client);
 }
 
@@ -77,7 +81,7 @@ std::optional<std::uint16_t> Crowd::expect_upload(ClientId client) {
   return source;
 }
 
-std::optional<Crowd::Change> Crowd::settle(std::uint16_t source, bool has_loaded) {
+std::optional<Crowd::Change> Crowd::settle(std::uint16_t source, bool has_loaded, double now_s) {
   const auto owner = source_owners_.find(source);
   if (owner == source_owners_.end()) return std::nullopt;
   Guest& guest = guests_.at(owner->second);
@@ -86,6 +90,8 @@ std::optional<Crowd::Change> Crowd::settle(std::uint16_t source, bool has_loaded
   const bool goes = !has_loaded || (guest.avatar && !is_upload);
   const Change change{owner->second, is_upload, goes ? source : std::exchange(guest.avatar, source)};
   if (change.replaced) source_owners_.erase(*change.replaced);
+  guest.has_upload |= is_upload && has_loaded;
+  guest.box = box_around(guest.walker.gait(now_s), guest.has_upload);
   disturb(guest.box, change.client);
   return change;
 }

@@ -42,7 +42,7 @@ class Crowd {
     std::optional<std::uint16_t> replaced;
   };
   /// Shows a source that has loaded, or forgets one that has not. Returns nothing if its client has left.
-  std::optional<Change> settle(std::uint16_t source, bool has_loaded);
+  std::optional<Change> settle(std::uint16_t source, bool has_loaded, double now_s);
 
   /// Gives the requests' views their near and far, and returns what to draw for them.
   render::Moment moment_for(std::span<server::Request> requests, double now_s);
@@ -60,6 +60,7 @@ class Crowd {
     /// Holds its figure in any pose.
     geometry::Box box;
     std::optional<std::uint16_t> avatar;
+    bool has_upload = false;
     /// Sources that are loading, and whether each is an upload.
     std::map<std::uint16_t, bool> awaited;
     /// Its last view, if nothing in that moves.

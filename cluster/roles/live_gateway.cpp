@@ -52,22 +52,27 @@ void LiveGateway::receive(Message message) {
   if (auto* order = std::get_if<Order>(&message.head)) {
     issue(std::move(*order));
   } else if (const auto* gone = std::get_if<ClientGone>(&message.head)) {
-    encoders_.erase(gone->client);
+    finisher_.post([this, client = gone->client] { encoders_.erase(client); });
   } else {
-    for (Answers& answers : answers_.add(std::move(message))) finish(std::move(answers));
+    for (Answers& answers : answers_.add(std::move(message))) {
+      finisher_.post(post_.guarded([this, issued = std::move(issued_.front()), answers = std::move(answers)]() mutable {
+        finish(issued, std::move(answers));
+      }));
+      issued_.pop_front();
+    }
   }
 }
 
 void LiveGateway::issue(Order order) {
-  for (const server::Request& request : order.requests) encoders_.try_emplace(request.client);
+  finisher_.post([this, requests = order.requests] {
+    for (const server::Request& request : requests) encoders_.try_emplace(request.client);
+  });
   issued_.push_back({std::move(order.requests), core::system_time_s()});
   const Tick tick{{post_.id(), ticks_++}, std::move(order.moment)};
   for (const RoleId content : post_.plan().all(plan::Kind::content)) post_.send(content, tick);
 }
 
-void LiveGateway::finish(Answers answers) {
-  const Issued issued = std::move(issued_.front());
-  issued_.pop_front();
+void LiveGateway::finish(const Issued& issued, Answers answers) {
   const protocol::Timing timing = timing_of(answers, issued.at_s, issued.requests.size());
   const std::vector<layer::Patch> patches = layer::sorted_patches(answers.layers);
 

@@ -27,7 +27,7 @@ class LiveGateway : public Role {
   };
 
   void issue(Order order);
-  void finish(Answers answers);
+  void finish(const Issued& issued, Answers answers);
   std::array<record::Span, 2> make_frame(const server::Request& request, std::span<const layer::Patch> patches,
                                          video::StreamEncoder& encoder, protocol::Timing timing, double arrived_s);
 
@@ -38,8 +38,11 @@ class LiveGateway : public Role {
   AnswerBox answers_;
   std::uint32_t ticks_ = 0;
   std::deque<Issued> issued_;
+  /// Used by the finisher alone.
   std::map<server::ClientId, video::StreamEncoder> encoders_;
   core::Pool pool_;
+  /// Takes the ticks in their order, and leaves the role free to issue the next.
+  core::Pool finisher_{1};
 };
 
 /// The legs that all the frames of a tick share, from the spans of the roles that worked on it.

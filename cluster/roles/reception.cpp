@@ -109,7 +109,8 @@ void Reception::on(const server::Left& left) {
 }
 
 void Reception::show_avatar(const AvatarReady& ready) {
-  const std::optional<Crowd::Change> change = crowd_->settle(ready.source, ready.error.empty());
+  const std::optional<Crowd::Change> change =
+      crowd_->settle(ready.source, ready.error.empty(), scene_clock_.elapsed_s());
   if (!change) return;
   if (change->replaced) post_.send(plan::director_id, RemoveAvatar{*change->replaced});
   if (change->is_upload) server_.answer_upload(change->client, ready.error);

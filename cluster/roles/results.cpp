@@ -15,9 +15,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_result(const std::string& name) {
+/// The number after the first underscore, or 0.
+std::uint32_t number_in(const std::string& name) {
   std::uint32_t number = 0;
-  std::from_chars(name.data() + name.find('_') + 1, name.data() + name.size(), number);
+  std::from_chars(name.data() + (name.find('_') + 1), name.data() + name.size(), number);
+  return number;
+}
+
+bool is_numbered(const fs::path& path, fmt::format_string<std::uint32_t> pattern) {
+  return path.filename() == fmt::format(pattern, number_in(path.filename()));
+}
+
+bool is_result(const std::string& name) {
+  const std::uint32_t number = number_in(name);
   return name == run_name || name == report_name || name == video_name ||
          name == picture_name("frame", number, "png") || name == picture_name("depth", number, "png") ||
          name == picture_name("depth", number, "pfm");
@@ -27,6 +37,10 @@ std::vector<fs::path> results_in(const fs::path& folder) {
   std::vector<fs::path> results;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     if (is_result(entry.path().filename())) results.push_back(entry.path());
+    if (!is_numbered(entry.path(), "clients_{}") || !entry.is_directory()) continue;
+    for (const fs::directory_entry& stream : fs::directory_iterator(entry)) {
+      if (is_numbered(stream.path(), "client_{}.h264")) results.push_back(stream.path());
+    }
   }
   return results;
 }

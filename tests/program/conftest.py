@@ -9,9 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-
-ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = ROOT / "build/bin/frusta"
+from program import FRUSTA, ROOT
 
 
 class Results:
@@ -32,7 +30,7 @@ class Results:
 
 
 class Frusta:
-    program = PROGRAM
+    program = FRUSTA
     scenes = ROOT / "scenes"
     configs = ROOT / "configs"
 
@@ -41,7 +39,7 @@ class Frusta:
         self.numbers = itertools.count()
 
     def run(self, *arguments, before=(), **options):
-        command = [*before, PROGRAM, *map(str, arguments)]
+        command = [*before, FRUSTA, *map(str, arguments)]
         return subprocess.run(command, capture_output=True, text=True, timeout=600, check=False, **options)
 
     def json(self, *arguments):

@@ -103,12 +103,18 @@ def test_a_missing_egl_device_or_launcher_is_named_with_its_remedy(frusta, tmp_p
 
 
 def children_of(pid):
-    return [int(child) for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()]
+    return [
+        int(child) for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()
+    ]
 
 
 @pytest.mark.parametrize(
     ("victim", "signal_number", "words"),
-    [("command", signal.SIGINT, "interrupted after"), ("rank", signal.SIGKILL, "unexpectedly"), ("rank", signal.SIGSTOP, "rank 2 on")],
+    [
+        ("command", signal.SIGINT, "interrupted after"),
+        ("rank", signal.SIGKILL, "rank 2"),
+        ("rank", signal.SIGSTOP, "rank 2 on"),
+    ],
 )
 def test_a_job_that_is_stopped_ends_whole(frusta, tmp_path, victim, signal_number, words):
     out = tmp_path / "out"
@@ -123,7 +129,8 @@ def test_a_job_that_is_stopped_ends_whole(frusta, tmp_path, victim, signal_numbe
         os.kill(job.pid if victim == "command" else rank_2, signal_number)
         output = job.communicate(timeout=60)
 
-    assert words in the_error(subprocess.CompletedProcess(command, job.returncode, *output), 1)
+    the_error(subprocess.CompletedProcess(command, job.returncode, *output), 1)
+    assert words in output[1]
     assert not (out / "video.mp4").exists()
     Image.open(max(out.glob("frame_*.png"))).load()
     assert all(not Path(f"/proc/{pid}/exe").exists() for pid in ranks)

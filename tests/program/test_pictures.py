@@ -126,7 +126,9 @@ def test_the_depth_image_is_the_distance_to_a_floor(frusta):
 
 
 def test_a_picture_larger_than_a_target_has_no_seam(frusta):
-    picture = frusta.render(camera([0, 1.5, 1], [0, 1.5, 0]) + "fov_y = 2\n[[model]]\nshape = 'room'", "--size", "4200x90").picture()
+    picture = frusta.render(
+        camera([0, 1.5, 1], [0, 1.5, 0]) + "fov_y = 2\n[[model]]\nshape = 'room'", "--size", "4200x90"
+    ).picture()
     for seam in (2048, 4096):
         assert np.abs(np.diff(picture[:, seam - 3 : seam + 3], axis=1)).max() <= 2
 

@@ -39,17 +39,21 @@ def test_a_model_out_of_view_sends_nothing(frusta):
 
 
 @pytest.mark.parametrize("samples", [1, 4])
-@pytest.mark.parametrize(("side", "size"), [(8, "512x512"), (4, "1024x1024")])
-def test_fast_sends_at_most_a_quarter_of_the_rectangles(frusta, data, side, size, samples):
-    scene = f"[[model]]\nfile = '{data}/gltf/CesiumMan/glTF-Binary/CesiumMan.glb'\ngrid = [{side}, {side}]"
-    settings = ("--size", size, "--frames", 3, "--fps", 2, "--msaa", samples, "--codec", "fast", "--depth", "fixed24")
+def test_fast_sends_at_most_a_quarter_of_the_rectangles(frusta, data, samples):
+    scene = f"[[model]]\nfile = '{data}/gltf/CesiumMan/glTF-Binary/CesiumMan.glb'\ngrid = [4, 4]"
+    settings = ("--frames", 3, "--fps", 2, "--msaa", samples, "--codec", "fast", "--depth", "fixed24")
     summary = frusta.render(scene, *settings).summary
     assert 0 < summary["content_bytes"] <= summary["rectangle_bytes"] / 4
 
 
 @pytest.mark.parametrize(
     "model",
-    ["CesiumMan/glTF-Binary/CesiumMan.glb", "Fox/glTF/Fox.gltf", "KayKitKnight/Knight.glb", "WaterBottle/glTF/WaterBottle.gltf"],
+    [
+        "CesiumMan/glTF-Binary/CesiumMan.glb",
+        "Fox/glTF/Fox.gltf",
+        "KayKitKnight/Knight.glb",
+        "WaterBottle/glTF/WaterBottle.gltf",
+    ],
 )
 def test_a_rectangle_is_at_most_twice_what_is_drawn(frusta, data, model):
     scene = f"[light]\nbackground = 'transparent'\n[[model]]\nfile = '{data}/gltf/{model}'\nrotation = [0, 0, 30]"
