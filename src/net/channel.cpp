@@ -140,6 +140,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
 class ChannelSocket final : public Socket {
  public:
   explicit ChannelSocket(std::shared_ptr<Channel> channel) : channel_(std::move(channel)) {}
+  // NOLINTNEXTLINE(bugprone-exception-escape): the channel is shared, and calls no handler once it is released.
   ~ChannelSocket() override { channel_->release(); }
 
   void send(bool is_text, core::Bytes head, core::Bytes tail) override {

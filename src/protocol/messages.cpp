@@ -71,8 +71,6 @@ WireFrame header_of(const Frame& frame) {
           .data_bytes = static_cast<std::uint32_t>(frame.data.size())};
 }
 
-using protocol::write;
-
 Encoded write(const Pose& pose) {
   const auto& [p, q, fov_y_degrees] = pose.camera;
   return binary(WirePose{.number = pose.number,

@@ -44,7 +44,7 @@ class Server::State {
 
   template <class Task>
   void post(ClientId id, Task task) {
-    loop_.post([this, id, task = std::move(task)]() mutable { visit(id, std::move(task)); });
+    loop_.post([this, id, task = std::move(task)]() mutable { visit(id, task); });
   }
 
   void invalidate(ClientId id) {
@@ -117,7 +117,7 @@ class Server::State {
   /// Lets a task act on a session, if that is still there. What came of it is told outside the lock, since the listener
   /// may call back.
   template <class Task>
-  void visit(ClientId id, Task task) {
+  void visit(ClientId id, Task&& task) {
     {
       const std::scoped_lock lock(mutex_);
       const auto found = sessions_.find(id);
