@@ -21,6 +21,10 @@ def loadtest(target: Path, folder: Path, *arguments: object) -> Any:
     return result_of("loadtest", target, "-o", folder / "out", "--force", *arguments)
 
 
+def growth(memory: list[float]) -> str:
+    return f"from {memory[0]:.1f} to {memory[-1]:.1f} MB; within 1% {verdict(memory[-1] < 1.01 * memory[0])}"
+
+
 def measure_latency(folder: Path) -> None:
     for ranks in (1, 4):
         (step,) = loadtest(PLATES, folder, "-n", ranks, "--clients", 1, "--size", "800x600")["steps"]
@@ -46,9 +50,7 @@ def measure_capacity(folder: Path) -> None:
             CLIENTS16, folder, "-n", 22, "--clients", "1,2,4,8,16", "--size", size, "--fps", fps, "--seconds", 3
         )
         rates = ", ".join(f"{step['clients']}: {step['fps_min']:.1f}" for step in test["steps"])
-        print(
-            f"clients16, {size} at {fps} fps, -n 22: capacity {test['capacity']}, then {test['bottleneck']}; fps {rates}"
-        )
+        print(f"clients16, {size}, {fps} fps: capacity {test['capacity']}, then {test['bottleneck']}; fps {rates}")
 
 
 def measure_stall(folder: Path) -> None:
@@ -67,9 +69,7 @@ def measure_stall(folder: Path) -> None:
                 time.sleep(0.01)
                 memory += [memory_mb(server.process.pid)] if pose in (200, 999) else []
     print(f"4 clients: {free:.1f} fps, and {held:.1f} beside a stalled one; 10% {verdict(held > 0.9 * free)}")
-    print(
-        f"a stalled client: {memory[0]:.0f} MB, and {memory[1]:.0f} MB 8 s later; flat {verdict(memory[1] < 1.01 * memory[0])}"
-    )
+    print(f"8 s with a stalled client: {growth(memory)}")
 
 
 def frame_ages(client: Client, link: SlowLink, fall_s: float, end_s: float) -> list[tuple[float, float]]:
@@ -113,9 +113,7 @@ def measure_many(folder: Path) -> None:
     with serving(CLIENTS16, folder, "-n", 3) as server:
         (step,) = loadtest(server.connect_file, folder, "--clients", 256, "--size", "128x128", "--seconds", 20)["steps"]
     served = step["fps_min"] > 0 and step["decode_errors"] == 0
-    print(
-        f"256 clients, 128x128: {step['fps_min']:.2f} fps at least, {step['fps_mean']:.2f} on average; all served {verdict(served)}"
-    )
+    print(f"256 clients, 128x128: {step['fps_min']:.2f} fps at least; all served {verdict(served)}")
 
 
 def measure_churn(folder: Path) -> None:
@@ -127,9 +125,7 @@ def measure_churn(folder: Path) -> None:
                     client.frame()
             time.sleep(0.5)
             memory.append(memory_mb(server.process.pid))
-    print(
-        f"1,000 joins and leaves: {memory[0]:.1f} MB before, {memory[-1]:.1f} MB after; within 1% {verdict(memory[-1] < 1.01 * memory[0])}"
-    )
+    print(f"1,000 joins and leaves: {growth(memory)}")
 
 
 if __name__ == "__main__":

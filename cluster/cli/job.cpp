@@ -54,7 +54,7 @@ int run_job(const Job& job, int ranks_wanted, std::span<const std::string> argum
   link::Link link(rank.has_value());
   if (rank == 0) launch::announce_rank_0();
   roles::Host host(link, prepare_together(job, link));
-  render::limit_software_threads(host.threads());
+  render::limit_software_threads(lane_threads(job.content, host.threads()));
   leave(link, host.run(job.make_role));
 }
 

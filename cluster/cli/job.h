@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "plan/plan.h"
+#include "roles/content.h"
 #include "roles/host.h"
 
 namespace frusta::cli {
@@ -16,6 +17,8 @@ struct Job {
   /// that most mistakes are found at once. `leads` is true on the rank that writes results.
   std::function<plan::Plan(std::vector<int> node_of_rank, bool leads)> prepare;
   roles::Host::Factory make_role;
+  /// Read once it is prepared.
+  const roles::ContentSettings& content;
 };
 
 /// Starts `ranks_wanted` ranks and returns their status; or, if this process is a rank, plays its part and exits.

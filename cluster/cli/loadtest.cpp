@@ -103,9 +103,9 @@ class LoadtestCommand : public Command {
   }
 
   int run(std::span<const std::string> arguments) override {
-    return run_job(
-        {std::bind_front(&LoadtestCommand::prepare, this), std::bind_front(&LoadtestCommand::make_role, this)},
-        cluster_.ranks_wanted(), arguments);
+    return run_job({std::bind_front(&LoadtestCommand::prepare, this),
+                    std::bind_front(&LoadtestCommand::make_role, this), live_.content},
+                   cluster_.ranks_wanted(), arguments);
   }
 
  private:

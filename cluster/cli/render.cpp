@@ -41,8 +41,9 @@ class RenderCommand : public Command {
   }
 
   int run(std::span<const std::string> arguments) override {
-    return run_job({std::bind_front(&RenderCommand::prepare, this), std::bind_front(&RenderCommand::make_role, this)},
-                   cluster_.ranks_wanted(), arguments);
+    return run_job(
+        {std::bind_front(&RenderCommand::prepare, this), std::bind_front(&RenderCommand::make_role, this), content_},
+        cluster_.ranks_wanted(), arguments);
   }
 
  private:
@@ -57,6 +58,7 @@ class RenderCommand : public Command {
     files_.frames = frames_.value_or(std::clamp<double>(std::round(duration_s * files_.fps), 1, max_frames));
     files_.size = size_.value_or(scene_.camera.size.value_or(default_size));
     files_.folder = run_.director.folder;
+    content_.pace = files_.frames == 1 || files_.in_flight == 1 ? roles::Pace::one_tick : roles::Pace::throughput;
     files_.pictures = !no_frames_;
     if (content_.single_pass) {
       content_.drawing.fit = geometry::Fit::none;

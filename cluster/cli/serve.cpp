@@ -63,8 +63,9 @@ class ServeCommand : public Command {
   }
 
   int run(std::span<const std::string> arguments) override {
-    return run_job({std::bind_front(&ServeCommand::prepare, this), std::bind_front(&ServeCommand::make_role, this)},
-                   cluster_.ranks_wanted(), arguments);
+    return run_job(
+        {std::bind_front(&ServeCommand::prepare, this), std::bind_front(&ServeCommand::make_role, this), live_.content},
+        cluster_.ranks_wanted(), arguments);
   }
 
  private:

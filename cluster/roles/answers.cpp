@@ -17,11 +17,10 @@ std::vector<Answers> AnswerBox::add(Message message) {
   answers.layers.push_back(codec::unwrap(layer.codec, std::move(message.payload)));
 
   std::vector<Answers> complete;
-  auto oldest = open_.lower_bound({layer.tick.gateway, 0});
-  while (oldest != open_.end() && oldest->first.gateway == layer.tick.gateway &&
-         oldest->second.whole_children == children_) {
-    complete.push_back(std::move(oldest->second.answers));
-    oldest = open_.erase(oldest);
+  for (std::uint32_t& number = next_numbers_[layer.tick.gateway];; ++number) {
+    const auto next = open_.find({layer.tick.gateway, number});
+    if (next == open_.end() || next->second.whole_children < children_) break;
+    complete.push_back(std::move(open_.extract(next).mapped().answers));
   }
   return complete;
 }

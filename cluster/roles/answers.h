@@ -37,6 +37,8 @@ class AnswerBox {
 
   std::size_t children_;
   std::map<TickId, Open> open_;
+  /// For each gateway, which numbers its ticks from 0.
+  std::map<RoleId, std::uint32_t> next_numbers_;
 };
 
 }  // namespace frusta::roles

@@ -13,10 +13,6 @@ using render::Painter;
 
 constexpr std::uint64_t color_bytes = 3;
 
-/// llvmpipe transforms and sets up triangles on the thread that calls it, and its workers rest while that thread reads
-/// back and packs. Several contexts keep them busy; each holds its own copy of a model that they share.
-constexpr int max_software_easels = 4;
-
 /// How many different built-in figures clients get.
 constexpr std::uint32_t figure_variants = 32;
 
@@ -27,50 +23,52 @@ Content::Content(const Post& post, const scene::Scene& scene, const ContentSetti
       settings_(settings),
       light_(scene.light),
       codec_(settings.codec.value_or(post.role().leaves_node ? codec::Codec::fast : codec::Codec::raw)),
-      easels_{make_easel(0)} {
+      lanes_{make_easel(0)} {
   std::vector<scene::Placement> placements;
   for (const std::uint16_t model : post.role().models) placements.push_back(scene.models[model]);
 
-  const render::Context& context = easels_[0]->context();
+  const render::Context& context = lanes_[0]->context();
   Ready ready{.renderer = context.renderer(), .is_software = context.is_software()};
+  if (ready.is_software && post.threads() > 1 && settings.pace != Pace::one_tick) lanes_.push_back(make_easel(1));
   place(scene::load_actors(placements, levels_for(settings), ready.warnings), ready);
-  if (post.plan().find(plan::Kind::reception)) {  // Compiles the shader that clients' figures will need.
-    easels_[0]
-        ->submit([&](Painter& painter) { painter.add_source(no_source, {figure(0)}, Painter::Kind::avatar); })
-        .get();
-  }
   post_.send(plan::director_id, std::move(ready));
 }
 
 std::shared_ptr<Easel> Content::make_easel(int lane) const {
-  return std::make_shared<Easel>(post_.role().gpu_slot, lane, settings_.drawing, light_, post_.threads());
+  return std::make_shared<Easel>(post_.role().gpu_slot, lane, settings_.drawing, light_,
+                                 lane_threads(settings_, post_.threads()));
 }
 
-void Content::place(std::vector<scene::Actor> actors, Ready& ready) {
+void Content::on_every_lane(const std::function<void(Painter&)>& work) {
+  std::vector<std::future<void>> done;
+  done.reserve(lanes_.size());
+  for (const std::shared_ptr<Easel>& lane : lanes_) done.push_back(lane->submit(work));
+  for (const std::future<void>& lane : done) lane.wait();
+  for (std::future<void>& lane : done) lane.get();
+}
+
+void Content::place(const std::vector<scene::Actor>& actors, Ready& ready) {
   for (const scene::Actor& actor : actors) {
     ready.bounds.add(actor.bounds);
     ready.triangles += model::triangles_of(*actor.model);
   }
-  if (settings_.single_pass) {
-    easels_[0]->submit([&](Painter& painter) { painter.add_source(0, std::move(actors)); }).get();
-    return;
-  }
+  const std::vector<std::uint16_t>& sources = post_.role().models;
+  on_every_lane([&](Painter& painter) {
+    if (settings_.single_pass) return painter.add_source(0, actors);
+    for (std::size_t i = 0; i < actors.size(); ++i) painter.add_source(sources[i], {actors[i]});
+  });
+  if (!post_.plan().find(plan::Kind::reception)) return;
 
-  const int easels =
-      ready.is_software ? std::min<int>({post_.threads(), max_software_easels, static_cast<int>(actors.size())}) : 1;
-  while (std::ssize(easels_) < easels) easels_.push_back(make_easel(easels_.size()));
-  const bool is_live = post_.plan().find(plan::Kind::reception).has_value();
-  std::vector<std::future<Sweep>> placed;
-  for (std::size_t i = 0; i < actors.size(); ++i) {
-    const std::uint16_t source = post_.role().models[i];
-    placed.push_back(easels_[i % easels]->submit([source, is_live, actor = std::move(actors[i])](Painter& painter) {
-      painter.add_source(source, {actor});
-      return Sweep{source, is_live ? painter.sweep(source) : geometry::Box{}};
-    }));
-  }
-  for (std::future<Sweep>& one : placed) {
-    if (const Sweep sweep = one.get(); !sweep.box.empty()) ready.sweeps.push_back(sweep);
-  }
+  // The shader of the clients' figures is compiled before anyone waits for it.
+  on_every_lane(
+      [actor = figure(0)](Painter& painter) { painter.add_source(no_source, {actor}, Painter::Kind::avatar); });
+  lanes_[0]
+      ->submit([&](Painter& painter) {
+        for (const std::uint16_t source : sources) {
+          if (const geometry::Box box = painter.sweep(source); !box.empty()) ready.sweeps.push_back({source, box});
+        }
+      })
+      .get();
 }
 
 void Content::receive(Message message) {
@@ -85,7 +83,7 @@ void Content::receive(Message message) {
 }
 
 void Content::answer(Tick tick) {
-  std::vector<std::shared_ptr<Easel>> easels = easels_;
+  std::vector<std::shared_ptr<Easel>> easels{lanes_[ticks_++ % lanes_.size()]};
   for (const auto& [source, easel] : uploads_) easels.push_back(easel);
   const auto shared = std::make_shared<const Tick>(std::move(tick));
   for (const std::shared_ptr<Easel>& easel : easels) {
@@ -135,9 +133,10 @@ void Content::add_avatar(const AddAvatar& avatar, core::ByteSpan converted) {
   AvatarReady ready{avatar.source};
   std::shared_ptr<Easel> easel;
   try {
-    easel = is_upload ? make_easel(avatar.source) : easels_[avatar.source % easels_.size()];
     const scene::Actor actor = is_upload ? avatar::uploaded_avatar(converted) : figure(avatar.variant);
-    easel->submit([&](Painter& painter) { painter.add_source(avatar.source, {actor}, Painter::Kind::avatar); }).get();
+    const auto add = [&](Painter& painter) { painter.add_source(avatar.source, {actor}, Painter::Kind::avatar); };
+    if (is_upload) easel = make_easel(avatar.source);
+    is_upload ? easel->submit(add).get() : on_every_lane(add);
   } catch (const std::exception& error) {
     if (!is_upload) throw;
     ready.error = fmt::format("the server cannot draw it: {}", error.what());
@@ -152,7 +151,8 @@ void Content::remove_avatar(std::uint16_t source) {
   if (auto upload = uploads_.extract(source)) {
     loader_.post([easel = std::move(upload.mapped())] {});  // Closing it waits for its last ticks.
   } else {
-    easels_[source % easels_.size()]->submit([source](Painter& painter) { painter.remove_source(source); });
+    for (const std::shared_ptr<Easel>& lane : lanes_)
+      lane->submit([source](Painter& painter) { painter.remove_source(source); });
   }
 }
 

@@ -13,6 +13,13 @@
 
 namespace frusta::roles {
 
+/// What a software renderer with several cores should be quick at.
+enum class Pace {
+  one_tick,    ///< One lane has all the cores.
+  latency,     ///< Two lanes take the ticks in turn, and each may use all the cores.
+  throughput,  ///< Each of the two has half, which wastes less on hand-overs between threads.
+};
+
 struct ContentSettings {
   render::Settings drawing;
   layer::Encoding encoding = layer::Encoding::float32_reversed;
@@ -20,6 +27,7 @@ struct ContentSettings {
   std::optional<codec::Codec> codec;
   /// Draws all its models into one depth buffer.
   bool single_pass = false;
+  Pace pace = Pace::latency;
   /// Added to each tick, to try out a load test.
   double delay_ms = 0;
 };
@@ -28,7 +36,12 @@ inline scene::Levels levels_for(const ContentSettings& settings) {
   return settings.drawing.lod_px > 0 ? scene::Levels::add : scene::Levels::none;
 }
 
-/// Loads its models, and answers each tick with their layer, in one part from each of its easels.
+/// How many threads the software renderer gives each lane, of a rank's.
+inline int lane_threads(const ContentSettings& settings, int threads) {
+  return settings.pace == Pace::throughput ? (threads + 1) / 2 : threads;
+}
+
+/// Loads its models, and answers each tick with their layer: one part from a lane, and one for each upload.
 class Content : public Role {
  public:
   Content(const Post& post, const scene::Scene& scene, const ContentSettings& settings);
@@ -36,7 +49,8 @@ class Content : public Role {
 
  private:
   std::shared_ptr<Easel> make_easel(int lane) const;
-  void place(std::vector<scene::Actor> actors, Ready& ready);
+  void on_every_lane(const std::function<void(render::Painter&)>& work);
+  void place(const std::vector<scene::Actor>& actors, Ready& ready);
   void answer(Tick tick);
   void paint(render::Painter& painter, const Tick& tick, std::uint16_t parts) const;
   void add_avatar(const AddAvatar& avatar, core::ByteSpan converted);
@@ -47,7 +61,10 @@ class Content : public Role {
   ContentSettings settings_;
   light::Settings light_;
   codec::Codec codec_;
-  std::vector<std::shared_ptr<Easel>> easels_;
+  /// Each holds every model. llvmpipe's workers rest while a lane sets up triangles, reads back and packs, so in
+  /// software there are two.
+  std::vector<std::shared_ptr<Easel>> lanes_;
+  std::size_t ticks_ = 0;
   /// Each upload is set up in a context of its own, so that no tick waits for its textures and shaders.
   std::map<std::uint16_t, std::shared_ptr<Easel>> uploads_;
   /// Used by the loader alone.

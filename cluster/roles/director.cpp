@@ -52,6 +52,9 @@ void Director::start() {
     core::log_info("{} content {} {}", count, count == 1 ? "rank draws" : "ranks draw", renderer);
   }
 
+  if (renderers_.size() > 1)
+    core::log_warning("ranks draw with different renderers, so the picture depends on the plan");
+
   if (!settings_.folder.empty()) {  // Only a job that has loaded replaces earlier results.
     clear_results_folder(settings_.folder);
     recorder_.emplace(settings_.folder / run_name);

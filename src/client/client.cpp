@@ -74,7 +74,8 @@ void Client::receive(bool is_text, core::ByteSpan bytes) {
   std::visit([this](const auto& alternative) { this->handle(alternative); }, message);
 }
 
-void Client::handle(const protocol::Welcome& welcome) const {
+void Client::handle(const protocol::Welcome& welcome) {
+  send(protocol::Ack{});  // Gives the server a round trip with no frame in it.
   if (handlers_.on_welcome) handlers_.on_welcome(welcome);
 }
 

@@ -62,7 +62,7 @@ class Client {
   void send(const protocol::ClientMessage& message);
   void send_chunks(std::size_t received_bytes);
   void receive(bool is_text, core::ByteSpan bytes);
-  void handle(const protocol::Welcome& welcome) const;
+  void handle(const protocol::Welcome& welcome);
   void handle(const protocol::UploadProgress& progress);
   void handle(const protocol::UploadResult& result);
   void handle(const protocol::Failure& failure);

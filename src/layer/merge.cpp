@@ -15,27 +15,23 @@
 HWY_BEFORE_NAMESPACE();
 namespace frusta::layer::HWY_NAMESPACE {
 
-/// Clears the samples of the pixels that are wholly hidden, and returns how many pixels are left.
-int trim(Stack& stack, std::size_t index) {
-  Fragments& fragments = stack.fragments[index];
-  int left = 0;
+/// The pixels of a patch that may show in some sample.
+codec::Coverage unhidden(const Stack& stack, std::size_t index) {
+  const Fragments& fragments = stack.fragments[index];
+  const float share = kept_share(stack.patches[index]->header);
+  codec::Coverage pixels{};
   for (int y = 0; y < codec::tile_side; ++y) {
-    if (fragments.tile.coverage[y] == 0) continue;
-    const int start = y * codec::tile_side;
-    std::array<std::uint32_t, codec::tile_side> seen{};
-    for (int sample = 0; sample < stack.planes; ++sample) {
+    for (int sample = 0; fragments.tile.coverage[y] != 0 && sample < stack.planes; ++sample) {
+      std::uint32_t row = 0;
       for (int x = 0; x < codec::tile_side; ++x) {
-        seen[x] |= (fragments.depth[start + x] >= stack.horizon[sample][start + x] ? 1U : 0U) << sample;
+        const int i = y * codec::tile_side + x;
+        row |= (covers(fragments, i, sample) & std::uint32_t{fragments.depth[i] >= stack.horizon[sample][i] * share})
+               << x;
       }
-    }
-    std::uint8_t* HWY_RESTRICT samples = &fragments.tile.samples[start];
-    for (int x = 0; x < codec::tile_side; ++x) {
-      const bool shows = (samples[x] & seen[x]) != 0;
-      samples[x] = shows ? samples[x] : 0;
-      left += shows;
+      pixels[y] |= row;
     }
   }
-  return left;
+  return pixels;
 }
 
 }  // namespace frusta::layer::HWY_NAMESPACE
@@ -45,7 +41,7 @@ HWY_AFTER_NAMESPACE();
 namespace frusta::layer {
 namespace {
 
-HWY_EXPORT(trim);
+HWY_EXPORT(unhidden);
 
 /// Judged by the headers. A source has hidden its own surfaces already.
 bool may_hide_each_other(std::span<const Patch* const> patches) {
@@ -63,17 +59,19 @@ void forward(const Patch& patch, core::Bytes& layer) {
   core::append_bytes(layer, patch.bytes.data(), patch.bytes.size());
 }
 
-void append_trimmed(Stack& stack, core::Bytes& layer) {
-  for (std::size_t i = 0; i < stack.patches.size(); ++i) {
-    codec::Tile& tile = stack.fragments[i].tile;
-    const int before = covered_pixels(tile.coverage);
-    // Coding a patch again pays only if it loses a fair share of its pixels.
-    if (HWY_DYNAMIC_DISPATCH(trim)(stack, i) > before - before / 8 - 1) {
-      forward(*stack.patches[i], layer);
-    } else {
-      append_patch(stack.patches[i]->header, tile, layer);
-    }
+void append_trimmed(Stack& stack, std::size_t index, core::Bytes& layer) {
+  const Patch& patch = *stack.patches[index];
+  codec::Tile& tile = stack.fragments[index].tile;
+  const codec::Coverage shown = HWY_DYNAMIC_DISPATCH(unhidden)(stack, index);
+  codec::Coverage kept = shown;
+  if (patch.header.multisampled && !patch.header.blended) {  // For smooth_crossings().
+    for (int y = 0; y < codec::tile_side; ++y) kept[y] = dilated(shown, y) & tile.coverage[y];
   }
+
+  // Coding a patch again pays only if it loses a fair share of its pixels.
+  if (8 * covered_pixels(kept) >= 7 * covered_pixels(tile.coverage)) return forward(patch, layer);
+  keep_only(kept, tile);
+  append_patch(patch.header, tile, layer);
 }
 
 }  // namespace
@@ -91,7 +89,7 @@ core::Bytes merge(std::span<const core::Bytes> layers) {
     take_tile(rest, tile);
     if (tile.size() > 1 && may_hide_each_other(tile)) {
       stack.load(tile);
-      append_trimmed(stack, merged);
+      for (std::size_t i = 0; i < tile.size(); ++i) append_trimmed(stack, i, merged);
     } else {
       for (const Patch* patch : tile) forward(*patch, merged);
     }

@@ -63,6 +63,7 @@ void pack(const Sheet& sheet, Encoding encoding, codec::Codec codec, core::Bytes
                      .codec = codec,
                      .encoding = encoding,
                      .blended = sheet.blended,
+                     .multisampled = sheet.multisampled,
                      .range = sheet.range};
   codec::Tile tile{};
   for (const geometry::Rect& part : geometry::cut(sheet.rect, codec::tile_side)) {

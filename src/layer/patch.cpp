@@ -56,17 +56,21 @@ bool summarize(codec::Tile& tile, PatchHeader& header) {
   return true;
 }
 
-void expand(const PatchHeader& header, Fragments& fragments) {
-  codec::Tile& tile = fragments.tile;
+void clear_others(const codec::Coverage& pixels, codec::Tile& tile) {
   const hn::CappedTag<std::uint8_t, tile_side> bytes;
   for (int y = 0; y < tile_side; ++y) {
     for (std::size_t x = 0; x < tile_side; x += hn::Lanes(bytes)) {
-      const std::uint64_t bits = tile.coverage[y] >> x;
+      const std::uint64_t bits = pixels[y] >> x;
       std::uint8_t* samples = &tile.samples[y * tile_side + x];
       const auto covered = hn::LoadMaskBits(bytes, reinterpret_cast<const std::uint8_t*>(&bits));
       hn::Store(hn::IfThenElseZero(covered, hn::Load(bytes, samples)), bytes, samples);
     }
   }
+}
+
+void expand(const PatchHeader& header, Fragments& fragments) {
+  codec::Tile& tile = fragments.tile;
+  clear_others(tile.coverage, tile);
   with_encoding(header.encoding, header.range, [&](auto coder) HWY_ATTR {
     for (int i = 0; i < codec::tile_pixels; ++i) fragments.depth[i] = coder.depth(tile.depth[i]);
   });
@@ -80,6 +84,7 @@ namespace frusta::layer {
 namespace {
 
 HWY_EXPORT(summarize);
+HWY_EXPORT(clear_others);
 HWY_EXPORT(expand);
 
 codec::TileFormat format_of(const PatchHeader& header) {
@@ -114,7 +119,7 @@ void take_tile(std::span<const Patch>& patches, std::vector<const Patch*>& kept)
   }
   kept.clear();
   for (const Patch& patch : patches.first(count)) {
-    if (patch.header.nearest >= wall) kept.push_back(&patch);
+    if (patch.header.nearest >= wall * kept_share(patch.header)) kept.push_back(&patch);
   }
   patches = patches.subspan(count);
 }
@@ -124,6 +129,8 @@ void decode_patch(const Patch& patch, Fragments& fragments) {
   codec::decode(header.codec, format_of(header), patch.bytes.subspan(sizeof header), fragments.tile);
   HWY_DYNAMIC_DISPATCH(expand)(header, fragments);
 }
+
+void keep_only(const codec::Coverage& pixels, codec::Tile& tile) { HWY_DYNAMIC_DISPATCH(clear_others)(pixels, tile); }
 
 void append_patch(PatchHeader header, codec::Tile& tile, core::Bytes& layer) {
   if (!HWY_DYNAMIC_DISPATCH(summarize)(tile, header)) return;

@@ -26,7 +26,8 @@ struct PatchHeader {
   std::uint8_t has_samples : 1;
   /// Opaque in every sample of the tile.
   std::uint8_t covering : 1;
-  std::uint8_t unused : 1;
+  /// Drawn with several samples a pixel.
+  std::uint8_t multisampled : 1;
   std::uint16_t coded_bytes;
   DepthRange range;
   /// Of the patch's pixels, as they decode.
@@ -34,6 +35,14 @@ struct PatchHeader {
   float farthest;
 };
 static_assert(sizeof(PatchHeader) == 28);
+
+/// A multisampled fragment whose depth is at least this share of the nearest may still show, where two surfaces cross.
+inline constexpr float contender_share = 1 - 0x1p-6F;
+
+/// The share of the horizon behind which merging may drop a fragment.
+constexpr float kept_share(const PatchHeader& header) {
+  return header.multisampled ? contender_share * tie_share(header.encoding) * tie_share(header.encoding) : 1;
+}
 
 /// A patch within a layer's bytes.
 struct Patch {
@@ -57,6 +66,9 @@ struct Fragments {
 };
 
 void decode_patch(const Patch& patch, Fragments& fragments);
+
+/// Sets the samples of all other pixels to 0.
+void keep_only(const codec::Coverage& pixels, codec::Tile& tile);
 
 /// Codes the pixels whose samples are not 0, if there are any. Fills in the tile's coverage, and all of the header that
 /// follows from the pixels.

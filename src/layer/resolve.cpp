@@ -10,6 +10,7 @@
 #include <bit>
 
 #include "layer/blend.h"
+#include "layer/crossing.h"
 #include "layer/stack.h"
 
 // The loops here are plain C++, which the compiler vectorizes for each of Highway's targets.
@@ -137,6 +138,7 @@ void resolve_band(std::span<const Patch> patches, const geometry::Rect& band, co
     const int x = patches[0].header.tile_x * codec::tile_side;
     take_tile(patches, tile);
     stack.load(tile);
+    smooth_crossings(stack);
     const geometry::Rect rect{x, band.y, std::min(codec::tile_side, band.width - x), band.height};
     HWY_DYNAMIC_DISPATCH(resolve_tile)(stack, rect, backdrop.is_transparent(), view.near_m, frame);
   }

@@ -37,6 +37,7 @@ struct Sheet {
   std::uint16_t source = 0;
   std::uint8_t order = 0;
   bool blended = false;
+  bool multisampled = false;
   geometry::Rect rect;
   DepthRange range;
   /// The rectangle's rows.

@@ -37,11 +37,18 @@ void Stack::load(std::span<const Patch* const> tile_patches) {
   fragments.resize(patches.size());
   planes =
       std::ranges::any_of(patches, [](const Patch* patch) { return patch->header.has_samples; }) ? sample_count : 1;
-  for (int sample = 0; sample < planes; ++sample) horizon[sample].fill(0);
+  for (std::size_t i = 0; i < patches.size(); ++i) decode_patch(*patches[i], fragments[i]);
+  find_horizon();
+}
 
+void Stack::tell_samples_apart() {
+  for (; planes < sample_count; ++planes) horizon[planes] = horizon[0];
+}
+
+void Stack::find_horizon() {
+  for (int sample = 0; sample < planes; ++sample) horizon[sample].fill(0);
   for (std::size_t i = 0; i < patches.size(); ++i) {
     const PatchHeader& header = patches[i]->header;
-    decode_patch(*patches[i], fragments[i]);
     if (header.blended) continue;
     for (int sample = 0; sample < planes; ++sample) {
       HWY_DYNAMIC_DISPATCH(raise_horizon)(fragments[i], tie_share(header.encoding), sample, horizon[sample].data());

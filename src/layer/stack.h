@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <vector>
@@ -16,10 +17,18 @@ inline std::uint32_t covers(const Fragments& fragments, int pixel, int sample) {
   return -(std::uint32_t{fragments.tile.samples[pixel]} >> sample & 1);
 }
 
+/// Row `y` of the pixels that are in the set or next to one that is.
+inline std::uint32_t dilated(const codec::Coverage& set, int y) {
+  return set[y] | set[y] << 1 | set[y] >> 1 | set[std::max(y - 1, 0)] | set[std::min(y + 1, codec::tile_side - 1)];
+}
+
 /// The decoded patches of one tile. Merging and resolving both start from it, and so agree on what is hidden.
 struct Stack {
   /// Reuses the memory of the last tile.
   void load(std::span<const Patch* const> tile_patches);
+  void find_horizon();
+  /// Makes `planes` the full number.
+  void tell_samples_apart();
 
   /// By source and order.
   std::span<const Patch* const> patches;

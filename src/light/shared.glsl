@@ -2,10 +2,10 @@
 
 // Folds the sphere onto the square from -1 to 1, with the zenith in the middle.
 vec2 octahedral_from_direction(vec3 direction) {
-  vec2 upper = vec2(direction.x, direction.z) / (abs(direction.x) + abs(direction.y) + abs(direction.z));
-  vec2 lower = vec2(upper.x < 0.0f ? abs(upper.y) - 1.0f : 1.0f - abs(upper.y),
-                    upper.y < 0.0f ? abs(upper.x) - 1.0f : 1.0f - abs(upper.x));
-  return direction.y < 0.0f ? lower : upper;
+  float below = direction.y < 0.0f ? direction.y : 0.0f;
+  return vec2(direction.x < 0.0f ? direction.x + below : direction.x - below,
+              direction.z < 0.0f ? direction.z + below : direction.z - below) /
+         (abs(direction.x) + abs(direction.y) + abs(direction.z));
 }
 
 // The Khronos PBR Neutral curve: base colors come out as they went in, and highlights roll off towards white. Its terms

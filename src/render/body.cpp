@@ -147,6 +147,7 @@ void Body::draw_part(std::size_t index, const Shot& shot, Workspace& workspace) 
   glUniformMatrix4x3fv(program.world_from_part, 1, GL_FALSE, glm::value_ptr(eye_from_part));
   glUniformMatrix3fv(program.world_from_normal, 1, GL_FALSE, glm::value_ptr(world_from_normal));
   glUniform1f(program.handedness, mirrored ? -1 : 1);
+  glUniform1i(program.steps_nearer, static_cast<GLint>(index % 16));
   glFrontFace(mirrored ? GL_CCW : GL_CW);  // Drawing the top row first is a mirror too.
 
   const Mesh& mesh = geometry_->meshes[part.primitive];

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdlib>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "core/error.h"
@@ -18,9 +19,12 @@ constexpr const char* remedy =
     "for a GPU, install its driver's EGL library (for NVIDIA, libEGL_nvidia.so.0 and 10_nvidia.json); to draw in "
     "software, install libegl1, libegl-mesa0 and libgl1-mesa-dri";
 
-bool is_software_device(EGLDeviceEXT device) {
-  return epoxy_extension_in_string(eglQueryDeviceStringEXT(device, EGL_EXTENSIONS), "EGL_MESA_device_software");
+bool has_extension(EGLDeviceEXT device, const char* name) {
+  return epoxy_extension_in_string(eglQueryDeviceStringEXT(device, EGL_EXTENSIONS), name);
 }
+
+bool is_software_device(EGLDeviceEXT device) { return has_extension(device, "EGL_MESA_device_software"); }
+bool is_nvidia_device(EGLDeviceEXT device) { return has_extension(device, "EGL_NV_device_cuda"); }
 
 std::vector<EGLDeviceEXT> all_devices() {
   if (!epoxy_has_egl()) throw core::Error("libEGL.so.1 is missing: {}", remedy);
@@ -32,14 +36,17 @@ std::vector<EGLDeviceEXT> all_devices() {
   return devices;
 }
 
-/// GPUs, starting at the slot, and then software.
-std::vector<EGLDeviceEXT> devices_by_preference(int slot) {
-  std::vector<EGLDeviceEXT> devices = all_devices();
-  const auto software = std::stable_partition(devices.begin(), devices.end(), std::not_fn(is_software_device));
-  if (const auto gpus = software - devices.begin(); gpus != 0) {
-    std::rotate(devices.begin(), devices.begin() + slot % gpus, software);
-  }
+/// Starting at the slot. Mesa also lists devices that it cannot drive, NVIDIA's among them, so beside NVIDIA's own
+/// driver it is left out.
+std::vector<EGLDeviceEXT> gpus_among(std::vector<EGLDeviceEXT> devices, int slot) {
+  std::erase_if(devices, is_software_device);
+  if (std::ranges::any_of(devices, is_nvidia_device)) std::erase_if(devices, std::not_fn(is_nvidia_device));
+  if (!devices.empty()) std::ranges::rotate(devices, devices.begin() + slot % std::ssize(devices));
   return devices;
+}
+
+EGLDisplay display_of(EGLDeviceEXT device) {
+  return eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
 }
 
 std::string gl_string(GLenum name) { return reinterpret_cast<const char*>(glGetString(name)); }
@@ -53,25 +60,32 @@ void limit_software_threads(int threads) {
 }
 
 Context::Context(int slot, int lane) {
-  const std::vector<EGLDeviceEXT> devices = devices_by_preference(slot);
+  const std::vector<EGLDeviceEXT> devices = all_devices();
   if (devices.empty()) throw core::Error("EGL finds no device: {}", remedy);
-  const auto device = std::ranges::find_if(devices, [&](EGLDeviceEXT candidate) {
-    // Without a GPU to choose, the surfaceless platform is the same renderer.
-    const bool second = lane % 2 == 1 && devices.size() == 1 && is_software_device(candidate);
-    return open(second ? eglGetPlatformDisplayEXT(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, nullptr)
-                       : eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, candidate, nullptr));
-  });
-  if (device == devices.end()) throw core::Error("no EGL device offers OpenGL 4.5: {}", remedy);
-  renderer_ = gl_string(GL_RENDERER);
-  version_ = gl_string(GL_VERSION);
-  is_software_ = is_software_device(*device) || renderer_.starts_with("llvmpipe");
+  for (EGLDeviceEXT gpu : gpus_among(devices, slot)) {
+    if (open(display_of(gpu)) && !is_software_) return;
+    close();
+  }
+  if (const auto software = std::ranges::find_if(devices, is_software_device); software != devices.end()) {
+    if (lane % 2 == 1 && open(eglGetPlatformDisplayEXT(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, nullptr)) &&
+        is_software_)
+      return;
+    close();
+    if (open(display_of(*software))) return;
+  }
+  throw core::Error("no EGL device offers OpenGL 4.5: {}", remedy);
 }
 
 Context::~Context() {
+  close();
+  eglReleaseThread();
+}
+
+void Context::close() {
+  if (context_ == EGL_NO_CONTEXT) return;
   // The display stays initialized: EGL gives the same one to every context of the process.
   eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-  eglDestroyContext(display_, context_);
-  eglReleaseThread();
+  eglDestroyContext(display_, std::exchange(context_, EGL_NO_CONTEXT));
 }
 
 bool Context::open(void* display) {
@@ -88,11 +102,13 @@ bool Context::open(void* display) {
   for (const EGLint minor : {6, 5}) {
     const std::array<EGLint, 5> version{EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, minor, EGL_NONE};
     context_ = eglCreateContext(display_, config, EGL_NO_CONTEXT, version.data());
-    if (context_ == EGL_NO_CONTEXT) continue;
-    if (eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_)) return true;
-    eglDestroyContext(display_, context_);
+    if (context_ != EGL_NO_CONTEXT) break;
   }
-  return false;
+  if (context_ == EGL_NO_CONTEXT || !eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_)) return false;
+  renderer_ = gl_string(GL_RENDERER);
+  version_ = gl_string(GL_VERSION);
+  is_software_ = renderer_.find("llvmpipe") != std::string::npos;
+  return true;
 }
 
 }  // namespace frusta::render

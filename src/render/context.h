@@ -26,6 +26,7 @@ class Context {
 
  private:
   bool open(void* display);
+  void close();
 
   void* display_ = nullptr;
   void* context_ = nullptr;

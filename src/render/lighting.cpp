@@ -5,6 +5,7 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <span>
 
@@ -19,8 +20,6 @@ gl::Texture radiance_texture(int width, int height) {
   auto texture = gl::Texture::create(GL_TEXTURE_2D);
   glTextureStorage2D(texture, 1, GL_RGB9_E5, width, height);
   glTextureParameteri(texture, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
-  glTextureParameteri(texture, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
-  glTextureParameteri(texture, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
   return texture;
 }
 
@@ -28,9 +27,10 @@ void upload(GLuint texture, int x, const image::Picture<glm::vec3>& map) {
   glTextureSubImage2D(texture, 0, x, 0, map.width, map.height, GL_RGB, GL_FLOAT, map.pixels.data());
 }
 
-/// Several texels across the lobe.
+/// Several texels across the lobe. No look-up leaves the map, and a power of two that repeats is the quickest to
+/// address.
 int side_for(float roughness) {
-  return static_cast<int>(std::clamp(7 / (roughness * roughness + 1e-6F), 24.0F, 256.0F));
+  return std::bit_ceil(static_cast<unsigned>(std::clamp(6 / (roughness * roughness + 1e-6F), 32.0F, 256.0F)));
 }
 
 std::string constant(std::string_view name, std::string_view type, std::span<const float> values) {

@@ -17,7 +17,9 @@ using geometry::View;
 /// A larger rectangle is drawn in pieces, which bounds the memory of a target.
 constexpr int max_target_side = 2048;
 
-constexpr int peels_per_model = 4;
+/// Peeling stops at the first empty peel, so only a model that is so deep pays. An avatar's cost falls on everyone.
+constexpr int peels_per_model = 32;
+constexpr int peels_per_avatar = 4;
 /// Each peel takes two orders. The opaque sheets come last, so that a decal wins a tie with what it lies on.
 constexpr std::uint8_t opaque_order = 254;
 
@@ -49,6 +51,7 @@ struct Sighting {
   const View* view = nullptr;
   std::vector<Seen> bodies;
   SubFrustum frustum;
+  int peels = 0;
 };
 
 SubFrustum joined(const SubFrustum& a, const SubFrustum& b) {
@@ -72,6 +75,8 @@ Sighting sight(const Source& source, const View& view, const Settings& settings)
     const std::optional<SubFrustum> frustum = body.fit(view);
     if (!frustum) continue;
     sighting.frustum = sighting.bodies.empty() ? *frustum : joined(sighting.frustum, *frustum);
+    if (body.has_blended_surfaces())
+      sighting.peels += source.kind == Painter::Kind::avatar ? peels_per_avatar : peels_per_model;
     sighting.bodies.push_back({&body, settings.lod_px * pixel_size_m(view, *frustum)});
   }
   sighting.frustum = loosen(sighting.frustum, view, settings.fit);
@@ -140,7 +145,7 @@ class Painter::State {
       tally.pose_s += stopwatch.elapsed_s();
 
       for (std::uint16_t index = 0; const Sighting& sighting : sightings) {
-        layer::Sheet sheet{.view = index++, .source = id};
+        layer::Sheet sheet{.view = index++, .source = id, .multisampled = settings_.samples > 1};
         if (sighting.bodies.empty()) continue;
         const auto& [rect, near_m, far_m] = sighting.frustum;
         tally.rectangle_pixels += rect.area();
@@ -206,10 +211,8 @@ class Painter::State {
 
   /// Depth peeling (Everitt, 2001), from the front, up to the first empty peel.
   void draw_peels(const Sighting& sighting, layer::Sheet sheet, const Target& opaque, const Sink& sink) {
-    const auto blended =
-        std::ranges::count_if(sighting.bodies, [](auto seen) { return seen.body->has_blended_surfaces(); });
-    if (blended == 0) return;
-    const int orders = static_cast<int>(std::min<long>(2 * peels_per_model * blended, opaque_order));
+    if (sighting.peels == 0) return;
+    const int orders = std::min<int>(2 * sighting.peels, opaque_order);
     const geometry::Size size{sheet.rect.width, sheet.rect.height};
     Target peel = targets_.take(size);
     Target last = targets_.take(size);

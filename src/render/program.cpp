@@ -57,7 +57,8 @@ const SurfaceProgram& SurfacePrograms::with(const std::string& macros) {
                               .world_from_normal = at("world_from_normal"),
                               .handedness = at("handedness"),
                               .factors = at("factors"),
-                              .is_first_peel = at("is_first_peel")};
+                              .is_first_peel = at("is_first_peel"),
+                              .steps_nearer = at("steps_nearer")};
 }
 
 gl::Program gather_program() { return link({embedded::gather_vert}, {embedded::texel_glsl, embedded::gather_frag}); }

@@ -16,6 +16,7 @@ struct SurfaceProgram {
   GLint handedness;
   GLint factors;
   GLint is_first_peel;
+  GLint steps_nearer;
 };
 
 /// Compiles each variant of the surface shaders once.

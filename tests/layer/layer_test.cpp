@@ -35,19 +35,26 @@ Drawn flat(std::uint16_t source, Rgba color, float depth, std::uint32_t samples 
           std::vector(rect.area(), texel_of(color, samples, depth))};
 }
 
-/// Depths come from a few steps, some within a tie of each other, so that ties and chains of them are common.
-Drawn random_sheet(std::uint16_t source, std::mt19937& random) {
+/// Depths lie on a few planes that cross each other, give or take a tie, so that crossings, ties and chains of both are
+/// common.
+Drawn random_sheet(std::uint16_t source, bool multisampled, std::mt19937& random) {
   const bool blended = random() % 4 == 0;
-  const bool solid = random() % 3 == 0;
+  const bool solid = !multisampled || random() % 3 == 0;
   const int x = random() % 2 * (random() % 40);
   const int y = random() % 2 * (random() % 30);
-  Drawn drawn{
-      {.source = source, .blended = blended, .rect = {x, y, 35, 20 + (y == 0 ? 15 : 0)}, .range = {0.6F, 0.1F}}};
-  const float base = 0.2F + 0.1F * (random() % 3);
-  for (std::size_t i = 0; i < drawn.sheet.rect.area(); ++i) {
+  Drawn drawn{{.source = source,
+               .blended = blended,
+               .multisampled = multisampled,
+               .rect = {x, y, 35, y == 0 ? 35 : 20},
+               .range = {0.6F, 0.1F}}};
+  const float base = 0.3F + 0.003F * (random() % 4);
+  const float slope = 0.001F * (random() % 5) - 0.002F;
+  for (int i = 0; i < static_cast<int>(drawn.sheet.rect.area()); ++i) {
     const std::uint32_t samples = solid ? 15 : random() % 16;
     const Rgba color = (random() & 0xFFFFFF) | (blended ? 1 + random() % 254 : 255) << 24;
-    drawn.texels.push_back(samples == 0 ? Texel{} : texel_of(color, samples, base * (1 + random() % 4 * 0x1.8p-19F)));
+    const int along = (source % 2 == 0 ? x + i % 35 : y + i / 35) - 20;
+    const float depth = (base + slope * along) * (1 + random() % 4 * 0x1.8p-19F);
+    drawn.texels.push_back(samples == 0 ? Texel{} : texel_of(color, samples, depth));
   }
   return drawn;
 }
@@ -99,6 +106,19 @@ TEST(Resolve, GivesATieToTheFirstSource) {
             image::rgba(2, 2, 2));
 }
 
+TEST(Resolve, SharesAPixelWhereTwoSurfacesCross) {
+  Drawn level = flat(0, image::rgba(200, 0, 0), 0.5F);
+  Drawn sloping = flat(1, image::rgba(0, 200, 0), 0.5F);
+  level.sheet.multisampled = sloping.sheet.multisampled = true;
+  // It is in front from a quarter of a pixel right of column 10's centre, which leaves it one sample there.
+  for (int i = 0; Texel & texel : sloping.texels)
+    texel = texel_of(texel.color, 15, 0.5F + 0.001F * (i++ % 75 - 10.25F));
+  const Frame frame = resolved({level.packed(), sloping.packed()});
+  EXPECT_EQ(frame.color.at(9, 5), image::rgba(200, 0, 0));
+  EXPECT_EQ(frame.color.at(10, 5), image::rgba(150, 50, 0));
+  EXPECT_EQ(frame.color.at(11, 5), image::rgba(0, 200, 0));
+}
+
 TEST(Resolve, BlendsFromFarToNearInLinearLight) {
   const Rgba color =
       resolved({flat(0, image::rgba(255, 0, 0, 51), 0.5F).packed(), flat(1, image::rgba(0, 255, 0, 102), 0.4F).packed(),
@@ -128,20 +148,20 @@ TEST(Resolve, RefusesAPatchOutsideTheViewAndACutLayer) {
 
 TEST(Merge, ForwardsWhatIsAloneAndDropsWhatIsHidden) {
   const core::Bytes front = flat(1, image::rgba(1, 1, 1), 0.5F).packed();
-  EXPECT_EQ(merge(std::vector{front}), front);
+  EXPECT_EQ(merge(std::span(&front, 1)), front);
   EXPECT_EQ(merge(std::vector{flat(0, image::rgba(2, 2, 2), 0.25F).packed(), front}), front);
 }
 
 TEST(Merge, NoTreeOrderOrCodecChangesThePicture) {
   std::mt19937 random(7);
-  for (int trial = 0; trial < 24; ++trial) {
+  for (int trial = 0; trial < 60; ++trial) {
     const Encoding encoding = encodings[trial % 2 == 0 ? 0 : trial / 2 % 4];
     const light::Settings light = trial % 3 == 0 ? light::Settings{.background = light::Transparent{}}
                                                  : light::Settings{.background = glm::vec3(0.5)};
     std::vector<core::Bytes> plain;
     std::vector<core::Bytes> layers;
     for (std::uint16_t source = 0; source < 9; ++source) {
-      const Drawn drawn = random_sheet(source, random);
+      const Drawn drawn = random_sheet(source, trial % 5 != 0, random);
       plain.push_back(drawn.packed(encoding));
       layers.push_back(drawn.packed(encoding, static_cast<codec::Codec>(random() % 4)));
     }

@@ -73,6 +73,13 @@ def test_typed_options_win_over_a_config_file(frusta, tmp_path):
     assert results.distances(1).shape == (30, 40)
 
 
+def test_the_shipped_configs_and_scenes_work(frusta):
+    for config in frusta.configs.glob("*.toml"):
+        assert frusta.render(BOXES, "--config", config, "--frames", 1, "--size", "32x32").picture().std() > 0
+    for scene in frusta.scenes.glob("*.toml"):
+        assert frusta.render(scene, "--frames", 1, "--size", "64x64").picture().std() > 10
+
+
 def test_doctor_names_what_works(frusta):
     findings = frusta.json("doctor")
     assert findings["gl_version"].startswith(("4.5", "4.6"))

@@ -4,6 +4,7 @@
 
 #include <glm/gtc/type_precision.hpp>
 
+#include <algorithm>
 #include <numeric>
 #include <random>
 #include <set>

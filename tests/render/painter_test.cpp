@@ -50,16 +50,16 @@ TEST(Painter, AWhiteSurfaceVanishesInUniformLight) {
   }
 }
 
-TEST(Painter, PeelsFourBlendedSurfacesFromTheFront) {
+TEST(Painter, PeelsEveryBlendedSurfaceFromTheFront) {
   model::Model panes = model::make_shape({model::ShapeKind::plate});
-  panes.nodes.resize(5, panes.nodes[0]);
+  panes.nodes.resize(6, panes.nodes[0]);
   for (int i = 0; i < 5; ++i) panes.nodes[i].rest.translation.z = -0.25 * (i * 2 % 5);
   for (const int samples : {1, 4}) {
     const scene::Actor actor{.model = std::make_shared<model::Model>(panes), .finish = {.color = glm::vec4(0.2F)}};
     const auto texels = texels_at(32, 32, {actor}, samples);
-    ASSERT_EQ(texels.size(), 4U);
+    ASSERT_EQ(texels.size(), 6U) << "the first and the last coincide";
     for (int peel = 0; const auto& [order, texel] : texels) {
-      EXPECT_NEAR(ahead.near_m / depth_of(texel), 2 + 0.25 * peel++, 1e-5);
+      EXPECT_NEAR(ahead.near_m / depth_of(texel), 2 + 0.25 * std::max(peel++ - 1, 0), 1e-5);
       EXPECT_EQ(image::channel(texel.color, 3), 51U);
     }
   }

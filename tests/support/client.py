@@ -25,6 +25,7 @@ class Client:
         hello = {"type": "hello", "version": 1, "name": "", "codec": codec, "width": side, "height": side, "fps": 60}
         self.socket.send(json.dumps(hello))
         self.welcome = json.loads(self.socket.recv())
+        self.socket.send_binary(struct.pack("<IIf", 2, 0, 0))
         self.poses = 0
 
     def __enter__(self) -> "Client":

@@ -38,14 +38,15 @@ vec4 powers_of(float value) { return vec4(1, value, value * value, value * value
 float cubic(vec4 factors, float x) { return (factors.x + factors.y * x) + (factors.z + factors.w * x) * (x * x); }
 
 vec3 shade(vec3 base, float metallic, float roughness, vec3 normal, vec3 to_eye, float openness) {
-  float cosine = clamp(dot(normal, to_eye), 0.0, 1.0);
+  float facing = dot(normal, to_eye);
+  float cosine = max(facing, 0.0);
   float mirror = min(cubic(MIRROR_FIT * powers_of(roughness), 1.0 - cosine), 1.0);
   float grazing = max(cubic(GRAZING_FIT * powers_of(roughness), 1.0 - cosine), 0.0);
 
   // A rough surface's lobe leans towards its normal.
   float alpha = roughness * roughness;
   float lean = alpha * alpha;
-  vec3 lobe = normal * mix(2.0 * cosine, 1.0, lean) - to_eye * (1.0 - lean);
+  vec3 lobe = normal * (facing * (2.0 - 2.0 * lean) + lean) - to_eye * (1.0 - lean);
 
   float coat = 0.04 * mirror + 0.96 * grazing;
   vec3 glossy = vec3(coat);

@@ -36,6 +36,8 @@ layout(binding = 6) uniform usampler2D opaque_target;
 layout(binding = 7) uniform usampler2D last_peel;
 #endif
 uniform bool is_first_peel;
+// Moves a later part a little nearer, so that one that coincides with an earlier part gets a peel of its own.
+uniform int steps_nearer;
 
 // The samples in which this surface is behind the last peel, and not behind the opaque one.
 int samples_in_peel(float depth) {
@@ -110,6 +112,8 @@ vec3 radiance_of(vec3 base) {
 #endif
 #ifdef TONEMAP_NEUTRAL
   radiance = tonemap_neutral(radiance);
+#else
+  radiance = min(radiance, 1.0);
 #endif
   return radiance;
 }
@@ -145,6 +149,7 @@ void main() {
 #endif
 
 #if defined(BLENDED)
+  depth = min(intBitsToFloat(floatBitsToInt(depth) + steps_nearer), 1.0);
   int samples = samples_in_peel(depth);
   if (samples == 0 || color.a < 0.5 / 255.0 || color.a > 0.5 + ALPHA_CUTOFF / 2.0) discard;
 #if SAMPLES > 1
@@ -158,6 +163,6 @@ void main() {
   color.a = 1.0;
 #endif
 
-  uvec4 bytes = uvec4(ivec4(vec4(srgb_from_linear(clamp(color.rgb, 0.0, 1.0)), color.a) * 255.0 + 0.5));
+  uvec4 bytes = uvec4(clamp(ivec4(vec4(srgb_from_linear(color.rgb), color.a) * 255.0 + 0.5), 0, 255));
   texel = uvec2(bytes.r | bytes.g << 8 | bytes.b << 16 | bytes.a << 24, word_of(top_bits, depth));
 }
