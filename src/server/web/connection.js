@@ -7,6 +7,7 @@ import { decodeFrame, encodeAcknowledgement, encodePose, encodeUploadChunk, VERS
 /** @import { Frame, Refusal, Size, TextMessage, UploadProgress, UploadResult, Welcome } from "./protocol.js" */
 
 /**
+ * @typedef {{name: string, fps: number}} Wishes
  * @typedef {Refusal | {type: "never_opened" | "dropped" | "undecodable"}} Ending
  *
  * @typedef {object} ConnectionEvents
@@ -33,10 +34,10 @@ export class Connection {
   #unacknowledged;
 
   /**
-   * @param {{decoding: Decoding, size: Size, fps: number, resume: Camera | undefined}} request
+   * @param {{decoding: Decoding, size: Size, wishes: Wishes, resume: Camera | undefined}} request
    * @param {ConnectionEvents} events
    */
-  constructor({ decoding, size, fps, resume }, events) {
+  constructor({ decoding, size, wishes, resume }, events) {
     this.#events = events;
     this.#decoding = decoding;
     this.#size = size;
@@ -49,7 +50,7 @@ export class Connection {
     let hasOpened = false;
     const hello = () => {
       hasOpened = true;
-      this.#sendText({ type: "hello", version: VERSION, name: "", codec: decoding.codec, ...this.#size, fps, resume });
+      this.#sendText({ type: "hello", version: VERSION, ...wishes, codec: decoding.codec, ...this.#size, resume });
     };
     const { signal } = this.#listening;
     this.#socket.addEventListener("open", hello, { signal });

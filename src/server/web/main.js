@@ -13,7 +13,8 @@ const options = new URLSearchParams(location.search);
 const canvas = element("view", HTMLCanvasElement);
 const help = element("help", HTMLDialogElement);
 const decodings = await findDecodings(options.get("codec") === "jpeg");
-const viewer = new Viewer(new Screen(canvas), decodings, Number(options.get("fps") ?? DEFAULT_FPS));
+const wishes = { name: options.get("name") ?? "", fps: Number(options.get("fps") ?? DEFAULT_FPS) };
+const viewer = new Viewer(new Screen(canvas), decodings, wishes);
 
 const motion = new MotionSum((sum) => {
   setShown("hint", false);

@@ -9,6 +9,14 @@ import { showProgress, showToast } from "./overlays.js";
 /** More would make poses wait behind the file. */
 const CHUNKS_AHEAD = 4;
 
+/**
+ * @param {string} name
+ * @param {string} reason The server does not know the file's name, and calls it "avatar".
+ */
+function showRefusal(name, reason) {
+  showToast(`Your avatar stays as it was.\n${name}: ${reason.replace(/^avatar: /, "")}`, { isError: true });
+}
+
 /** Sends the user's avatar, and sends it again on each new connection, as the server forgets a client that left. */
 export class Uploader {
   /** @type {{connection: Connection, limits: UploadLimits} | undefined} */
@@ -39,7 +47,7 @@ export class Uploader {
     const bytes = this.#objectionTo(file) ? undefined : await file.arrayBuffer().catch(() => undefined);
     const objection = this.#objectionTo(file);
     if (objection === undefined && bytes !== undefined) this.#start({ name: file.name, bytes: new Uint8Array(bytes) });
-    else showToast(`${file.name} was not sent: ${objection ?? "it cannot be read"}.`, { isError: true });
+    else showRefusal(file.name, objection ?? "cannot be read");
   }
 
   /** @param {UploadProgress | UploadResult} message */
@@ -48,7 +56,7 @@ export class Uploader {
     if (avatar === undefined) return;
     if (message.type === "upload_progress") return this.#advance(avatar, message.received);
     this.#underWay = undefined;
-    if (message.error !== "") return showToast(`${avatar.name} was refused: ${message.error}`, { isError: true });
+    if (message.error !== "") return showRefusal(avatar.name, message.error);
     this.#worn = avatar;
     showToast(`The others see you as ${avatar.name}.`);
   }
@@ -57,9 +65,9 @@ export class Uploader {
   #objectionTo(file) {
     if (this.#server === undefined) return "there is no connection";
     if (this.#underWay !== undefined) return `${this.#underWay.name} is still on its way`;
-    if (file.size === 0) return "it is empty";
+    if (file.size === 0) return "is empty";
     const limit = this.#server.limits.upload_bytes;
-    return file.size > limit ? `it is larger than ${Math.floor(limit / 2 ** 20)} MiB` : undefined;
+    return file.size > limit ? `is larger than ${Math.floor(limit / 2 ** 20)} MiB` : undefined;
   }
 
   /** @param {Avatar} avatar */

@@ -6,7 +6,7 @@ import { fitSize, VIEW_LIMITS } from "./protocol.js";
 import { Uploader } from "./upload.js";
 
 /** @import { Camera, Motion } from "./camera.js" */
-/** @import { Ending } from "./connection.js" */
+/** @import { Ending, Wishes } from "./connection.js" */
 /** @import { Decoding } from "./decoders.js" */
 /** @import { Frame, Welcome } from "./protocol.js" */
 /** @import { Screen } from "./screen.js" */
@@ -20,7 +20,7 @@ export class Viewer {
   uploader = new Uploader();
   #screen;
   #decodings;
-  #fps;
+  #wishes;
   /** @type {Connection | undefined} */
   #connection;
   /** @type {Welcome | undefined} That of the present connection. */
@@ -35,12 +35,12 @@ export class Viewer {
   /**
    * @param {Screen} screen
    * @param {Decoding[]} decodings Best first.
-   * @param {number} fps
+   * @param {Wishes} wishes
    */
-  constructor(screen, decodings, fps) {
+  constructor(screen, decodings, wishes) {
     this.#screen = screen;
     this.#decodings = decodings;
-    this.#fps = fps;
+    this.#wishes = wishes;
     screen.watchSize(() => this.#connection?.resize(this.#size()));
     document.addEventListener("visibilitychange", () => this.#retry());
     addEventListener("online", () => this.#retry());
@@ -51,7 +51,7 @@ export class Viewer {
     clearTimeout(this.#retryTimer);
     this.#retryTimer = undefined;
     const connection = new Connection(
-      { decoding: this.#decodings[0], size: this.#size(), fps: this.#fps, resume: this.#camera },
+      { decoding: this.#decodings[0], size: this.#size(), wishes: this.#wishes, resume: this.#camera },
       {
         onWelcome: (welcome) => this.#begin(connection, welcome),
         onPicture: (frame, picture) => this.#show(frame, picture),
