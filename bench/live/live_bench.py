@@ -30,7 +30,7 @@ def measure_latency(folder: Path) -> None:
         (step,) = loadtest(PLATES, folder, "-n", ranks, "--clients", 1, "--size", "800x600")["steps"]
         p50, p99 = step["latency_ms_p50"], step["latency_ms_p99"]
         print(
-            f"plates, 800x600, -n {ranks}: {step['fps_min']:.1f} fps; latency {p50:.1f} ms, p99 {p99:.1f} ms; ", end=""
+            f"plates, -n {ranks}: {step['fps_min']:.1f} fps; latency {p50:.1f} ms, p99 {p99:.1f} ms; ", end=""
         )
         print(f"two frame times {verdict(p50 < 2000 / 60)}")
 
@@ -105,7 +105,7 @@ def measure_slowdown(folder: Path) -> None:
             worst, settled = max(age for _, age in ages), statistics.median(age for at, age in ages if at > 3)
             print(f"{codec}, {mbit_per_s} Mbit/s falls to a tenth: frames up to {1000 * worst:.0f} ms old, ", end="")
             print(
-                f"under 200 ms after {recovery_s:.1f} s, then {1000 * settled:.0f} ms; 3 s {verdict(recovery_s <= 3)}"
+                f"200 ms after {recovery_s:.1f} s, then {1000 * settled:.0f} ms; 3 s {verdict(recovery_s <= 3)}"
             )
 
 

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "light/ggx.h"
 #include "light/shared.h"
 
 namespace frusta::light {
@@ -82,22 +81,37 @@ glm::vec3 filtered(const Map& map, const glm::vec2& point) {
 
 struct Tap {
   glm::vec3 direction;
+  float weight;
   const Map* map;
 };
 
-/// Directions about +Z, each read from the level whose texels are as large as its share of the lobe (Krivanek and
-/// Colbert, 2008).
+/// The lobe about +Z in rings that widen outwards, cut into cells. Each is read from the level whose texels are about
+/// as large as it is, so that even a small sun spreads smoothly (after Krivanek and Colbert, 2008).
 std::vector<Tap> taps_of(float roughness, int side, const std::vector<Map>& pyramid) {
-  if (roughness < 0.05F) return {{{0, 0, 1}, pyramid.data()}};
-  const int count = std::clamp((1 << 19) / (side * side), 16, 256);
+  constexpr float finest_texel_rad = 3.5F / finest_side;
+  const auto map_for = [&](float cell_rad) {
+    return &pyramid[std::clamp<int>(std::lround(std::log2(cell_rad / finest_texel_rad)), 0, pyramid.size() - 1)];
+  };
+  const float alpha = roughness * roughness;
+  const auto share_within = [alpha](float slope) { return slope * slope / (slope * slope + alpha * alpha); };
+  const int cells = side >= 128 ? 6 : side >= 64 ? 12 : 24;
+  const float cell_turn = 2 * pi / cells;
+
+  // By the slope of the microfacets. Those of slope 1 reflect along the surface.
   std::vector<Tap> taps;
-  for (int i = 0; i < count; ++i) {
-    const glm::vec3 facet = microfacet_normal(i, count, roughness);
-    const glm::vec3 direction = glm::reflect(glm::vec3(0, 0, -1), facet);
-    const float texels = (4 / (count * microfacet_density(facet.z, roughness))) / (4 * pi) * finest_side * finest_side;
-    const int level = std::clamp<int>(std::lround(std::log2(texels) / 2), 0, pyramid.size() - 1);
-    if (direction.z > 0) taps.push_back({direction, &pyramid[level]});
+  float outer = std::min(16 * alpha, 1.0F);
+  for (int ring = 0; outer > std::max(alpha * 3 / cells, finest_texel_rad / 2); ++ring) {
+    const float inner = outer / (1 + cell_turn);
+    const float angle = 2 * std::atan(std::sqrt(inner * outer));
+    const float weight = (share_within(outer) - share_within(inner)) * std::cos(angle) / cells;
+    for (int cell = 0; cell < cells; ++cell) {
+      const float turn = (cell + 0.5F * ring) * cell_turn;
+      const glm::vec3 direction(std::sin(angle) * glm::vec2(std::cos(turn), std::sin(turn)), std::cos(angle));
+      taps.push_back({direction, weight, map_for(std::sin(angle) * cell_turn)});
+    }
+    outer = inner;
   }
+  taps.push_back({{0, 0, 1}, taps.empty() ? 1 : share_within(outer), map_for(std::max(2 * outer, finest_texel_rad))});
   return taps;
 }
 
@@ -125,7 +139,7 @@ Environment::Environment(const Panorama& panorama) {
 Map Environment::glossy(float roughness, int side) const {
   const std::vector<Tap> taps = taps_of(roughness, side, pyramid_);
   float total = 0;
-  for (const Tap& tap : taps) total += tap.direction.z;
+  for (const Tap& tap : taps) total += tap.weight;
 
   Map map(side, side);
   for (int y = 0; y < side; ++y) {
@@ -135,7 +149,7 @@ Map Environment::glossy(float roughness, int side) const {
       const glm::mat3 frame(glm::normalize(level), glm::cross(axis, glm::normalize(level)), axis);
       glm::vec3 sum(0);
       for (const Tap& tap : taps) {
-        sum += filtered(*tap.map, Shared().octahedral_from_direction(frame * tap.direction)) * tap.direction.z;
+        sum += filtered(*tap.map, Shared().octahedral_from_direction(frame * tap.direction)) * tap.weight;
       }
       map.at(x, y) = sum / total;
     }

@@ -19,8 +19,7 @@ float visibility(float light_cosine, float view_cosine, float roughness) {
   return 0.5F / (term(light_cosine, view_cosine) + term(view_cosine, light_cosine));
 }
 
-}  // namespace
-
+/// Normal `index` of `count`, spread evenly by the GGX density times the cosine, about +Z.
 glm::vec3 microfacet_normal(int index, int count, float roughness) {
   const float share = (index + 0.5F) / count;
   const float turn = 2 * pi * std::fmod(index * std::numbers::phi, 1.0);
@@ -29,11 +28,7 @@ glm::vec3 microfacet_normal(int index, int count, float roughness) {
   return glm::normalize(glm::vec3(slope * std::cos(turn), slope * std::sin(turn), 1));
 }
 
-float microfacet_density(float cosine, float roughness) {
-  const float alpha2 = std::pow(roughness, 4.0F);
-  const float spread = cosine * cosine * alpha2 + std::max(1 - cosine * cosine, 0.0F);
-  return alpha2 / (pi * spread * spread);
-}
+}  // namespace
 
 glm::vec2 reflectance(float view_cosine, float roughness) {
   constexpr int samples = 512;

@@ -6,11 +6,6 @@
 
 namespace frusta::light {
 
-/// Microfacet normal `index` of `count`, spread evenly by the GGX density times the cosine, about +Z.
-glm::vec3 microfacet_normal(int index, int count, float roughness);
-
-float microfacet_density(float cosine, float roughness);
-
 /// What a Torrance-Sparrow surface with GGX facets reflects of uniform light in one bounce: x if every facet were a
 /// perfect mirror, and y the part of x that Schlick's Fresnel term adds at grazing angles.
 glm::vec2 reflectance(float view_cosine, float roughness);

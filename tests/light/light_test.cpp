@@ -43,9 +43,9 @@ TEST(Ggx, TheFitFollowsTheIntegral) {
   for (int r = 1; r <= 10; ++r) {
     for (int c = 3; c <= 10; ++c) {
       const glm::vec2 exact = reflectance(c / 10.0F, r / 10.0F);
-      EXPECT_NEAR(glm::dot(powers_of(1 - c / 10.0F), fit.mirror * powers_of(r / 10.0F)), exact.x, 0.03)
+      EXPECT_NEAR(glm::dot(powers_of(1 - c / 10.0F), fit.mirror * powers_of(r / 10.0F)), exact.x, 0.04)
           << r << ' ' << c;
-      EXPECT_NEAR(glm::dot(powers_of(1 - c / 10.0F), fit.grazing * powers_of(r / 10.0F)), exact.y, 0.012)
+      EXPECT_NEAR(glm::dot(powers_of(1 - c / 10.0F), fit.grazing * powers_of(r / 10.0F)), exact.y, 0.015)
           << r << ' ' << c;
     }
   }

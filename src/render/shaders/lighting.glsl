@@ -39,7 +39,7 @@ float cubic(vec4 factors, float x) { return (factors.x + factors.y * x) + (facto
 
 vec3 shade(vec3 base, float metallic, float roughness, vec3 normal, vec3 to_eye, float openness) {
   float facing = dot(normal, to_eye);
-  float cosine = max(facing, 0.0);
+  float cosine = max(facing, 0.1);  // Normals are extrapolated past silhouettes, where they would sparkle.
   float mirror = min(cubic(MIRROR_FIT * powers_of(roughness), 1.0 - cosine), 1.0);
   float grazing = max(cubic(GRAZING_FIT * powers_of(roughness), 1.0 - cosine), 0.0);
 
