@@ -2,7 +2,7 @@
 #include "avatar/avatar.h"
 #include "avatar/limits.h"
 #include "avatar/pack.h"
-#include "model/formats/draft.h"
+#include "core/files.h"
 #include "model/levels.h"
 
 namespace frusta::avatar {
@@ -17,7 +17,7 @@ core::Bytes convert(core::ByteSpan question) {
 }
 
 bool looks_like_gltf(core::ByteSpan file) {
-  const std::string_view text = model::formats::without_byte_order_mark(core::as_text(file));
+  const std::string_view text = core::without_byte_order_mark(core::as_text(file));
   return text.starts_with("glTF") || text.starts_with('{');
 }
 

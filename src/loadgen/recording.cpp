@@ -8,13 +8,13 @@
 #include <string>
 
 #include "core/error.h"
+#include "core/files.h"
 #include "loadgen/text.h"
 #include "protocol/limits.h"
 
 namespace frusta::loadgen {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr std::string_view separators = "\t;,";
 constexpr std::size_t max_line_bytes = 1 << 16;
 
@@ -179,7 +179,7 @@ std::vector<Waypoint> parse_recording(std::string_view text, std::string_view fi
   if (text.find('\0') != std::string_view::npos) {
     throw core::InputError("{}: the file is UTF-16, or not text; save it as CSV in UTF-8", file);
   }
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  text = core::without_byte_order_mark(text);
   Parser parser;
   for (int line = 1; !text.empty(); ++line) {
     try {

@@ -3,6 +3,7 @@
 #include "core/files.h"
 #include "embedded/page.html.h"
 #include "embedded/report.css.h"
+#include "image/shrink.h"
 #include "report/findings.h"
 #include "report/sections.h"
 #include "report/thumbnail.h"
@@ -49,7 +50,7 @@ std::string title_of(const std::string& scene) {
 Html frame_figure(const image::Picture<image::Rgba>& frame) {
   if (frame.pixels.empty()) return {};
   return html(R"(<figure><img src="{}" alt="A frame of the run"><figcaption>{} × {} pixels</figcaption></figure>)",
-              data_url(shrink(frame, max_frame_side)), frame.width, frame.height);
+              data_url(image::shrink(frame, max_frame_side)), frame.width, frame.height);
 }
 
 Html left_out_note(std::size_t shown, std::size_t ranks) {

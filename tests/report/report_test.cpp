@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
+#include "image/shrink.h"
 #include "record/recorder.h"
 #include "report/export.h"
 #include "report/plot.h"

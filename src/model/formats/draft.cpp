@@ -58,9 +58,4 @@ glm::vec4 linear_color(glm::vec3 srgb) {
   return {image::linear_from_srgb(srgb.r), image::linear_from_srgb(srgb.g), image::linear_from_srgb(srgb.b), 1};
 }
 
-std::string_view without_byte_order_mark(std::string_view text) {
-  constexpr std::string_view mark = "\xEF\xBB\xBF";
-  return text.starts_with(mark) ? text.substr(mark.size()) : text;
-}
-
 }  // namespace frusta::model::formats

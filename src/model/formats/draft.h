@@ -50,8 +50,6 @@ Material plain_material();
 /// Alpha is 1.
 glm::vec4 linear_color(glm::vec3 srgb);
 
-std::string_view without_byte_order_mark(std::string_view text);
-
 /// Does `work`, and puts `place` before the message of an InputError from it.
 template <class Work>
 decltype(auto) within(std::string_view place, const Work& work) {

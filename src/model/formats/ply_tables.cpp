@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "core/files.h"
 #include "model/formats/draft.h"
 #include "model/formats/words.h"
 
@@ -158,7 +159,7 @@ const Table* Document::table(std::string_view name) const {
 
 Document parse(core::ByteSpan file, Budget& memory) {
   Document document;
-  Words words(without_byte_order_mark(core::as_text(file)));
+  Words words(core::without_byte_order_mark(core::as_text(file)));
   const std::string_view format = read_header(words, document);
   if (const Table* vertices = document.table("vertex"))
     check_limit(vertices->rows, max_vertices, "vertices in a primitive");

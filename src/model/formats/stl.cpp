@@ -1,6 +1,7 @@
 #include <cstring>
 #include <utility>
 
+#include "core/files.h"
 #include "model/formats/readers.h"
 #include "model/formats/weld.h"
 #include "model/formats/words.h"
@@ -23,7 +24,7 @@ std::size_t declared_triangles(core::ByteSpan file) {
 bool is_text(core::ByteSpan file) {
   if (file.size() >= header_bytes && file.size() == header_bytes + declared_triangles(file) * triangle_bytes)
     return false;
-  const std::string_view start = without_byte_order_mark(core::as_text(file)).substr(0, 256);
+  const std::string_view start = core::without_byte_order_mark(core::as_text(file)).substr(0, 256);
   return equal_ignoring_case(Words(start).next().substr(0, 5), "solid") && start.find('\0') == std::string_view::npos;
 }
 
@@ -76,7 +77,7 @@ std::vector<glm::vec3> text_corners(std::string_view text) {
 }  // namespace
 
 void read_stl(core::ByteSpan file, const std::filesystem::path&, Draft& draft) {
-  Primitive primitive{.positions = is_text(file) ? text_corners(without_byte_order_mark(core::as_text(file)))
+  Primitive primitive{.positions = is_text(file) ? text_corners(core::without_byte_order_mark(core::as_text(file)))
                                                  : binary_corners(file)};
   weld(primitive);
   add_lone_primitive(draft, std::move(primitive), "the mesh");

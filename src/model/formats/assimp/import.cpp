@@ -10,6 +10,7 @@
 #include <set>
 #include <utility>
 
+#include "core/files.h"
 #include "model/formats/assimp/convert.h"
 #include "model/formats/assimp/fbx_check.h"
 #include "model/formats/loose_files.h"
@@ -46,7 +47,8 @@ class Files : public Assimp::IOSystem {
     if (!found && !is_own) missing_.insert(asked.filename());
     if (!found) return nullptr;
     if (is_own) missing_.clear();
-    return stream(without_byte_order_mark(core::as_text(libraries_.emplace_back(read_named_file(draft_, *found)))));
+    return stream(
+        core::without_byte_order_mark(core::as_text(libraries_.emplace_back(read_named_file(draft_, *found)))));
   }
 
  private:
@@ -109,7 +111,7 @@ void check_last_line(std::string_view text) {
 }  // namespace
 
 void read_fbx(core::ByteSpan file, const fs::path& path, Draft& draft) {
-  const std::string_view contents = without_byte_order_mark(core::as_text(file));
+  const std::string_view contents = core::without_byte_order_mark(core::as_text(file));
   assimp::check_fbx(contents, draft.expanded_bytes);
   const auto scene = import_scene(contents, ".fbx", path, draft);
   assimp::convert_scene(*scene, path.parent_path(), draft);
@@ -118,7 +120,7 @@ void read_fbx(core::ByteSpan file, const fs::path& path, Draft& draft) {
 }
 
 void read_obj(core::ByteSpan file, const fs::path& path, Draft& draft) {
-  const std::string_view contents = without_byte_order_mark(core::as_text(file));
+  const std::string_view contents = core::without_byte_order_mark(core::as_text(file));
   check_last_line(contents);
   assimp::convert_scene(*import_scene(contents, ".obj", path, draft), path.parent_path(), draft);
   draft.model.nodes[0].name.clear();
