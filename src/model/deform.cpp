@@ -2,29 +2,12 @@
 
 #include "model/deform.h"
 
-#include <algorithm>
 #include <bit>
-#include <cmath>
 #include <span>
 #include <utility>
 
 namespace frusta::model {
 namespace {
-
-using Lanes = float __attribute__((vector_size(16)));
-
-/// The columns of an affine matrix.
-struct alignas(64) Columns {
-  Lanes x, y, z, translation;
-
-  Lanes direction(const float* v) const { return x * v[0] + y * v[1] + z * v[2]; }
-  Lanes point(const float* v) const { return (x * v[0] + y * v[1]) + (z * v[2] + translation); }
-
-  Columns operator*(float weight) const { return {x * weight, y * weight, z * weight, translation * weight}; }
-  Columns operator+(const Columns& other) const {
-    return {x + other.x, y + other.y, z + other.z, translation + other.translation};
-  }
-};
 
 /// One attribute on its way through skinning. `from` is the primitive's list or, after morphing, `to` itself.
 struct Stream {
@@ -39,46 +22,6 @@ struct Streams {
   Stream positions, normals, tangents;
 };
 
-/// A skinned part's space lies at its first joint, so that floats suffice however far the skeleton has travelled.
-glm::dmat4 model_from_skinned(const Skin& skin, const Pose& pose, std::span<const glm::dmat4> joints) {
-  const std::size_t mirrored =
-      std::ranges::count_if(joints, [](const glm::dmat4& joint) { return glm::determinant(glm::dmat3(joint)) < 0; });
-  glm::dmat4 matrix(1);
-  if (2 * mirrored > joints.size()) matrix[0][0] = -1;
-  matrix[3] = pose.model_from_node[skin.joints.front()][3];
-  return matrix;
-}
-
-double squared_norm(const glm::dmat3& m) { return glm::dot(m[0], m[0]) + glm::dot(m[1], m[1]) + glm::dot(m[2], m[2]); }
-
-/// At least the square of the largest singular value (Gershgorin); equal to it for a rotation after any scale.
-double squared_stretch(const glm::dmat3& matrix) {
-  const glm::dmat3 gram = glm::transpose(matrix) * matrix;
-  const glm::dvec3 sums = glm::abs(gram[0]) + glm::abs(gram[1]) + glm::abs(gram[2]);
-  return std::max({sums.x, sums.y, sums.z});
-}
-
-bool keeps_angles(const glm::dmat4& joint) {
-  const glm::dmat3 matrix(joint);
-  return 3 * squared_stretch(matrix) <= 1.001 * squared_norm(matrix);
-}
-
-/// The inverse transpose, by cofactors so that a flattened joint has one too, and as large as the joint itself.
-glm::dmat4 normal_matrix(const glm::dmat4& joint) {
-  const glm::dmat3 m(joint);
-  const glm::dmat3 cofactors(glm::cross(m[1], m[2]), glm::cross(m[2], m[0]), glm::cross(m[0], m[1]));
-  if (squared_norm(cofactors) == 0) return joint;
-  const double scale = std::sqrt(squared_norm(m) / squared_norm(cofactors));
-  return {cofactors * (glm::determinant(m) < 0 ? -scale : scale)};
-}
-
-std::vector<Columns> palette_of(std::span<const glm::dmat4> joints) {
-  std::vector<Columns> palette;
-  palette.reserve(joints.size());
-  for (const glm::dmat4& joint : joints) palette.push_back(std::bit_cast<Columns>(glm::mat4(joint)));
-  return palette;
-}
-
 /// Most vertices follow one or two joints, and so do their neighbours, which makes the branches cheap.
 [[gnu::always_inline]] inline Columns blend(const Columns* palette, const Influence& influence) {
   const auto term = [&](int slot) { return palette[influence.joints[slot]] * influence.weights[slot]; };
@@ -88,8 +31,7 @@ std::vector<Columns> palette_of(std::span<const glm::dmat4> joints) {
 }
 
 /// Skins the streams that lead somewhere.
-void skin_streams(const Primitive& primitive, std::span<const glm::dmat4> joints, Streams streams, std::size_t count) {
-  const std::vector<Columns> palette = palette_of(joints);
+void skin_streams(const Primitive& primitive, std::span<const Columns> palette, Streams streams, std::size_t count) {
   const Columns* const matrices = palette.data();
   const Influence* const first_set = primitive.influences.front().data();
   const auto further_sets = std::span(primitive.influences).subspan(1);
@@ -106,18 +48,13 @@ void skin_streams(const Primitive& primitive, std::span<const glm::dmat4> joints
   }
 }
 
-void skin_part(const Skin& skin, const Pose& pose, const Primitive& primitive, Streams streams, std::size_t count) {
-  std::vector<glm::dmat4> joints = joint_matrices(skin, pose);
-  const glm::dmat4 part_from_model = glm::inverse(model_from_skinned(skin, pose, joints));
-  for (glm::dmat4& joint : joints) joint = part_from_model * joint;
-
-  if (streams.normals.to == nullptr || std::ranges::all_of(joints, keeps_angles)) {
-    skin_streams(primitive, joints, streams, count);
+void skin_part(const PosedSkin& skin, const Primitive& primitive, Streams streams, std::size_t count) {
+  if (streams.normals.to == nullptr || skin.normal_palette.empty()) {
+    skin_streams(primitive, skin.palette, streams, count);
     return;
   }
-  skin_streams(primitive, joints, {.positions = streams.positions, .tangents = streams.tangents}, count);
-  std::ranges::transform(joints, joints.begin(), normal_matrix);
-  skin_streams(primitive, joints, {.normals = streams.normals}, count);
+  skin_streams(primitive, skin.palette, {.positions = streams.positions, .tangents = streams.tangents}, count);
+  skin_streams(primitive, skin.normal_palette, {.normals = streams.normals}, count);
 }
 
 /// Morphs the attributes of one part.
@@ -157,7 +94,9 @@ struct Morpher {
   }
 };
 
-const Skin& skin_of(const Model& model, Part part) { return model.skins[*model.nodes[part.node].skin]; }
+const PosedSkin& skin_of(const Model& model, const Pose& pose, Part part) {
+  return pose.skins[*model.nodes[part.node].skin];
+}
 
 }  // namespace
 
@@ -178,9 +117,7 @@ bool is_deformed(const Model& model, Part part) {
 }
 
 glm::dmat4 model_from_part(const Model& model, const Pose& pose, Part part) {
-  if (!is_skinned(model, part)) return pose.model_from_node[part.node];
-  const Skin& skin = skin_of(model, part);
-  return model_from_skinned(skin, pose, joint_matrices(skin, pose));
+  return is_skinned(model, part) ? skin_of(model, pose, part).model_from_part : pose.model_from_node[part.node];
 }
 
 void deform(const Model& model, const Pose& pose, Part part, std::uint32_t vertex_count, DeformedVertices& out) {
@@ -190,16 +127,11 @@ void deform(const Model& model, const Pose& pose, Part part, std::uint32_t verte
   const Streams streams{morph(primitive.positions, &MorphTarget::positions, out.positions),
                         morph(primitive.normals, &MorphTarget::normals, out.normals),
                         morph(primitive.tangents, &MorphTarget::tangents, out.tangents)};
-  if (skinned) skin_part(skin_of(model, part), pose, primitive, streams, vertex_count);
+  if (skinned) skin_part(skin_of(model, pose, part), primitive, streams, vertex_count);
 }
 
 double deform_scale(const Model& model, const Pose& pose, Part part) {
-  if (!is_skinned(model, part)) return 1;
-  double most = 0;
-  for (const glm::dmat4& joint : joint_matrices(skin_of(model, part), pose)) {
-    most = std::max(most, squared_stretch(glm::dmat3(joint)));
-  }
-  return std::sqrt(most);
+  return is_skinned(model, part) ? skin_of(model, pose, part).stretch : 1;
 }
 
 }  // namespace frusta::model

@@ -54,7 +54,7 @@ std::vector<Pose> extreme_poses(const Model& model, std::size_t count) {
     for (const Channel& channel : animation.channels) add_keys(channel, keys[channel.node]);
   }
 
-  Model puppet{.nodes = model.nodes};
+  Model puppet{.nodes = model.nodes, .skins = model.skins};
   for (Node& node : puppet.nodes) std::ranges::fill(node.morph_weights, 0);
   std::vector<Pose> poses;
   while (poses.size() < count) {

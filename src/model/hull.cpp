@@ -133,16 +133,12 @@ Hull::Hull(const Model& model) : model_(&model), parts_(parts_of(model)), cluste
 }
 
 std::vector<glm::dvec3> Hull::points(const Pose& pose) const {
-  std::vector<std::vector<glm::dmat4>> joints;
-  joints.reserve(model_->skins.size());
-  for (const Skin& skin : model_->skins) joints.push_back(joint_matrices(skin, pose));
-
   std::vector<glm::dvec3> points;
   for (const Part part : parts_) {
     const bool has_skin = is_skinned(*model_, part);
     for (const Cluster& cluster : clusters_[part.primitive]) {
       const Cell cell = morphed(cluster, pose.morph_weights[part.node]);
-      add_corners(has_skin ? skinned(cluster, cell, joints[*model_->nodes[part.node].skin])
+      add_corners(has_skin ? skinned(cluster, cell, pose.skins[*model_->nodes[part.node].skin].model_from_mesh)
                            : pose.model_from_node[part.node] * cell,
                   points);
     }

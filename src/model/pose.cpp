@@ -121,6 +121,8 @@ Pose in_model_space(const Model& model, LocalPose local) {
     pose.model_from_node.push_back(node.parent ? pose.model_from_node[*node.parent] * parent_from_node
                                                : parent_from_node);
   }
+  pose.skins.reserve(model.skins.size());
+  for (const Skin& skin : model.skins) pose.skins.push_back(pose_skin(skin, pose.model_from_node));
   return pose;
 }
 
@@ -144,14 +146,6 @@ Pose pose_between(const Model& model, const Moment& from, const Moment& to, doub
                            [&](float first, float last) { return glm::mix(first, last, share); });
   }
   return in_model_space(model, std::move(pose));
-}
-
-std::vector<glm::dmat4> joint_matrices(const Skin& skin, const Pose& pose) {
-  std::vector<glm::dmat4> matrices(skin.joints.size());
-  for (std::size_t i = 0; i < matrices.size(); ++i) {
-    matrices[i] = pose.model_from_node[skin.joints[i]] * skin.joint_from_mesh[i];
-  }
-  return matrices;
 }
 
 }  // namespace frusta::model

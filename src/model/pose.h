@@ -5,13 +5,15 @@
 #include <vector>
 
 #include "model/model.h"
+#include "model/posed_skin.h"
 
 namespace frusta::model {
 
-/// A model at one moment. Both lists have an element for every node.
+/// A model at one moment. The lists follow its nodes and its skins.
 struct Pose {
   std::vector<glm::dmat4> model_from_node;
   std::vector<std::vector<float>> morph_weights;
+  std::vector<PosedSkin> skins;
 };
 
 /// The animation loops, at negative times too. Without one, the model is at rest.
@@ -25,8 +27,5 @@ struct Moment {
 
 /// Takes each node `share` of the way, from 0 to 1. Joints turn, so limbs keep their length.
 Pose pose_between(const Model& model, const Moment& from, const Moment& to, double share);
-
-/// For each of the skin's joints, where it takes a vertex that it alone moves: from the mesh's space to the model's.
-std::vector<glm::dmat4> joint_matrices(const Skin& skin, const Pose& pose);
 
 }  // namespace frusta::model

@@ -137,6 +137,17 @@ TEST(Deform, KeepsNormalsOnTheFrontAndTangentsOnTheSurface) {
   }
 }
 
+TEST(Deform, GivesEachPartItsOwnSkin) {
+  Model model = skinned_triangle({.translation = {1, 2, 3}});
+  model.nodes.push_back({.rest = {.translation = {7, 0, 0}, .scale = glm::dvec3(3)}, .primitives = {0}, .skin = 1});
+  model.skins.push_back({{2}, {glm::dmat4(1)}});
+  const Pose pose = pose_at(model, std::nullopt, 0);
+  EXPECT_EQ(posed_positions(model, pose, {0, 0})[0], glm::dvec3(2, 2, 3));
+  EXPECT_EQ(posed_positions(model, pose, {2, 0})[0], glm::dvec3(10, 0, 0));
+  EXPECT_EQ(deform_scale(model, pose, {0, 0}), 1);
+  EXPECT_EQ(deform_scale(model, pose, {2, 0}), 3);
+}
+
 TEST(Deform, MorphsNormalsAndTangents) {
   Model model = skinned_triangle({});
   model.nodes[0].morph_weights = {0.5F};
