@@ -19,7 +19,7 @@ namespace frusta::cli {
 
 /// One argument of a subcommand.
 struct Option {
-  /// "SCENE" for a positional one; else "--size", or "-o,--output". The long name is also its key in a --config file.
+  /// "SCENE" for a positional one; else "--size", or "-o,--output". Without dashes, each is a key in a --config file.
   std::string names;
   /// Such as "WxH". A flag has none, and its value is "true" or "false".
   std::string value_name;

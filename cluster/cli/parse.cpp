@@ -1,6 +1,8 @@
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <deque>
+#include <iterator>
 
 #include "cli/command.h"
 #include "core/settings_file.h"
@@ -29,9 +31,11 @@ Declared declare(CLI::App& program, Command& command) {
   return declared;
 }
 
-std::string_view key_of(const Option& option) {
-  const std::size_t dashes = option.names.find("--");
-  return dashes == std::string::npos ? std::string_view() : std::string_view(option.names).substr(dashes + 2);
+/// Its names without their dashes: "n" and "processes", or none for a positional one.
+std::vector<std::string_view> keys_of(const CLI::Option& option) {
+  std::vector<std::string_view> keys(option.get_lnames().begin(), option.get_lnames().end());
+  keys.insert(keys.end(), option.get_snames().begin(), option.get_snames().end());
+  return keys;
 }
 
 void give(Option& option, const std::string& value, std::string_view heading) {
@@ -43,22 +47,33 @@ void give(Option& option, const std::string& value, std::string_view heading) {
   }
 }
 
-void take_options(Declared& declared) {
-  std::vector<std::string_view> keys;
-  for (const Option& option : declared.options) keys.push_back(key_of(option));
-  std::vector<std::string_view> known = keys;
-  std::erase(known, "");
-
-  for (const std::string& extra : declared.app->remaining()) {
-    if (!extra.starts_with("--")) throw core::InputError("unexpected argument \"{}\"", extra);
-    throw core::InputError("unknown option {}; did you mean --{}?", extra, core::nearest_name(extra.substr(2), known));
+void refuse_extras(const Declared& declared) {
+  if (declared.app->remaining().empty()) return;
+  const std::string extra = declared.app->remaining().front();
+  if (!extra.starts_with("--")) throw core::InputError("unexpected argument \"{}\"", extra);
+  std::vector<std::string_view> known;
+  for (const CLI::Option* option : declared.parsed) {
+    known.insert(known.end(), option->get_lnames().begin(), option->get_lnames().end());
   }
-  if (!declared.config->empty()) {
-    for (const core::Setting& setting : core::read_flat_settings(declared.config->results().back(), known)) {
-      Option& option = declared.options[std::ranges::find(keys, setting.key) - keys.begin()];
-      give(option, setting.value, fmt::format("{}: {}", setting.where, setting.key));
+  throw core::InputError("unknown option {}; did you mean --{}?", extra, core::nearest_name(extra.substr(2), known));
+}
+
+/// The keys of other commands are passed over, so that one file serves them all.
+void take_config(Declared& declared, const std::deque<Declared>& all) {
+  if (declared.config->empty()) return;
+  std::vector<std::string_view> known;
+  for (const Declared& command : all) {
+    for (const CLI::Option* option : command.parsed) std::ranges::copy(keys_of(*option), std::back_inserter(known));
+  }
+  for (const core::Setting& setting : core::read_flat_settings(declared.config->results().back(), known)) {
+    for (std::size_t i = 0; i < declared.options.size(); ++i) {
+      if (std::ranges::count(keys_of(*declared.parsed[i]), setting.key) == 0) continue;
+      give(declared.options[i], setting.value, fmt::format("{}: {}", setting.where, setting.key));
     }
   }
+}
+
+void take_typed(Declared& declared) {
   for (std::size_t i = 0; i < declared.options.size(); ++i) {
     Option& option = declared.options[i];
     const CLI::Option& parsed = *declared.parsed[i];
@@ -96,7 +111,9 @@ Command* parse(std::span<const std::unique_ptr<Command>> commands, std::span<con
     }
     const auto chosen = std::ranges::find_if(declared, [](const Declared& one) { return one.app->parsed(); });
     if (chosen == declared.end()) throw core::InputError("name a command: {}", fmt::join(command_names, ", "));
-    take_options(*chosen);
+    refuse_extras(*chosen);
+    take_config(*chosen, declared);
+    take_typed(*chosen);
     return chosen->command;
   } catch (const CLI::Success& request) {
     if (!quiet) program.exit(request);

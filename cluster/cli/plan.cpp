@@ -71,14 +71,16 @@ class PlanCommand : public Command {
   std::vector<Option> options() override {
     const Option per_node{"--ranks-per-node", "N", "As the launcher would place them (default: all on one)",
                           [this](const auto& text) { ranks_per_node_ = whole_in(text, 1, 1 << 16); }};
-    // Those of the frame path change no plan, but let one --config file serve both commands.
-    return joined({cluster_.options(), {per_node}, content_options(unused_)});
+    const Option single_pass = flag("--single-pass", "As for render", single_pass_);
+    // Those of the frame path change no plan, but may be typed as they are for `render`.
+    return joined({cluster_.options(), {per_node, single_pass}, content_options(unused_)});
   }
 
   int run(std::span<const std::string>) override {
     Layout layout{.scene = scene::read_scene(cluster_.scene)};
     for (int rank = 0; rank < cluster_.ranks_wanted(); ++rank) layout.node_of_rank.push_back(rank / ranks_per_node_);
     plan::Request request = cluster_.request(layout.node_of_rank, layout.scene);
+    request.single_pass = single_pass_;
     request.serves = request.counts.gateway > 1;
     request.generates_load = request.counts.load.has_value();
     layout.plan = plan::make_plan(request);
@@ -94,6 +96,7 @@ class PlanCommand : public Command {
   ClusterOptions cluster_;
   roles::ContentSettings unused_;
   int ranks_per_node_ = 1 << 16;
+  bool single_pass_ = false;
 };
 
 }  // namespace

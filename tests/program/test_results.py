@@ -80,6 +80,16 @@ def test_the_shipped_configs_and_scenes_work(frusta):
         assert frusta.render(scene, "--frames", 1, "--size", "64x64").picture().std() > 10
 
 
+def test_one_config_file_serves_every_command(frusta, tmp_path):
+    config = tmp_path / "run.toml"
+    config.write_text("n = 2\nsize = '40x30'\nclients = [1, 2]\n")
+    assert frusta.render(BOXES, "--config", config).summary["ranks"] == 2
+    assert frusta.json("plan", frusta.scene(BOXES), "--config", config)["ranks"] == 2
+    config.write_text("sise = '40x30'")
+    done = frusta.run("plan", frusta.scene(BOXES), "--config", config)
+    assert (done.returncode, 'did you mean "size"' in done.stderr) == (2, True)
+
+
 def test_doctor_names_what_works(frusta):
     findings = frusta.json("doctor")
     assert findings["gl_version"].startswith(("4.5", "4.6"))
