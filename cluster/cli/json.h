@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "cli/output.h"
 #include "roles/director.h"
 
 namespace frusta::cli {
@@ -23,6 +24,7 @@ inline Json json_of(const roles::Summary& summary) {
 /// File names need not be UTF-8, and JSON must.
 inline void print_json(const Json& value) {
   fmt::print("{}\n", value.dump(2, ' ', false, Json::error_handler_t::replace));
+  flush_output();  // A rank never returns to main().
 }
 
 }  // namespace frusta::cli

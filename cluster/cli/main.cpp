@@ -7,6 +7,7 @@
 
 #include "avatar/avatar.h"
 #include "cli/command.h"
+#include "cli/output.h"
 #include "core/log.h"
 #include "launch/launch.h"
 #include "roles/message.h"
@@ -35,7 +36,9 @@ int main(int count, char** words) {
     const std::array commands{cli::render_command(), cli::serve_command(),  cli::loadtest_command(),
                               cli::plan_command(),   cli::report_command(), cli::doctor_command()};
     cli::Command* command = cli::parse(commands, arguments, !speaks);
-    return command == nullptr ? 0 : command->run(arguments);
+    const int status = command == nullptr ? 0 : command->run(arguments);
+    cli::flush_output();
+    return status;
   } catch (const std::exception& error) {
     const roles::Failure failure = roles::failure_of(error, "");
     // A launcher ends the job at the first failed rank, which must not be before the message is out.

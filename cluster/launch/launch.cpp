@@ -9,6 +9,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <initializer_list>
@@ -67,8 +68,16 @@ Note read_note(int file) {
   return note;
 }
 
+void print_and_close(int file) {
+  std::array<char, 4096> chunk{};
+  lseek(file, 0, SEEK_SET);
+  for (ssize_t size = 0; (size = read(file, chunk.data(), chunk.size())) > 0;)
+    std::fwrite(chunk.data(), 1, size, stdout);
+  close(file);
+}
+
 /// In a process group of its own, so that Ctrl-C reaches only us; and ended if we are.
-pid_t spawn(std::vector<std::string> command, const sigset_t& signal_mask) {
+pid_t spawn(std::vector<std::string> command, int output_file, const sigset_t& signal_mask) {
   std::vector<char*> words;
   words.reserve(command.size() + 1);
   for (std::string& word : command) words.push_back(word.data());
@@ -81,6 +90,7 @@ pid_t spawn(std::vector<std::string> command, const sigset_t& signal_mask) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   sigprocmask(SIG_SETMASK, &signal_mask, nullptr);
   dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+  dup2(output_file, STDOUT_FILENO);
   execvp(words[0], words.data());
   _exit(127);
 }
@@ -120,14 +130,17 @@ int launch_here(int ranks, std::span<const std::string> arguments) {
                                    std::filesystem::read_symlink("/proc/self/exe")};
   command.insert(command.end(), arguments.begin(), arguments.end());
 
+  // The results are printed from here, since mpiexec does not say if it cannot write them.
+  const int output_file = memfd_create("frusta-output", MFD_CLOEXEC);
   sigset_t signals;
   sigset_t before;
   sigemptyset(&signals);
   for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, signal);
   sigprocmask(SIG_BLOCK, &signals, &before);
-  const int ended = supervise(spawn(std::move(command), before), note_file, signals);
+  const int ended = supervise(spawn(std::move(command), output_file, before), note_file, signals);
   sigprocmask(SIG_SETMASK, &before, nullptr);
 
+  print_and_close(output_file);
   const Note note = read_note(note_file);
   close(note_file);
   if (note.status >= 0) return note.status;

@@ -82,6 +82,14 @@ def test_a_write_that_fails_leaves_nothing_half_written(frusta, tmp_path, output
     assert not list((tmp_path / "out").iterdir())
 
 
+def test_output_that_is_lost_is_an_error(frusta, tmp_path):
+    scene = frusta.scene(SPHERES)
+    render = ["render", scene, "-o", tmp_path / "out", "--force", "--size", "16x16", "--json"]
+    for arguments in [["--version"], ["plan", scene], render, [*render, "-n", 2]]:
+        done = frusta.run(*arguments, before=["sh", "-c", 'exec "$@" >/dev/full', "sh"])
+        assert "standard output: cannot write: No space left" in the_error(done, 1)
+
+
 def test_names_as_people_type_them_change_nothing(frusta, tmp_path):
     (tmp_path / "plain.obj").write_text(TRIANGLE)
     (tmp_path / "mes modèles").mkdir()
