@@ -12,7 +12,6 @@ namespace frusta::cli {
 /// What every command that runs a job has: where its results go, and how its director watches it.
 struct RunOptions {
   roles::DirectorSettings director{.started_at_s = core::system_time_s()};
-  bool force = false;
 
   std::vector<Option> options(bool needs_folder);
   /// Throws InputError if the results cannot go where they should.

@@ -3,7 +3,6 @@
 #include "core/log.h"
 #include "report/report.h"
 #include "roles/host.h"
-#include "roles/results.h"
 
 namespace frusta::roles {
 
@@ -56,7 +55,7 @@ void Director::start() {
     core::log_warning("ranks draw with different renderers, so the picture depends on the plan");
 
   if (!settings_.folder.empty()) {  // Only a job that has loaded replaces earlier results.
-    clear_results_folder(settings_.folder);
+    folder_.emplace(settings_.folder, settings_.force);
     recorder_.emplace(settings_.folder / run_name);
   }
   if (settings_.frames != 0) progress_.emplace("frames", settings_.frames, settings_.logs_to_terminal);

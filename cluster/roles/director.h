@@ -13,6 +13,7 @@
 #include "core/progress.h"
 #include "plan/loads.h"
 #include "record/recorder.h"
+#include "roles/results.h"
 #include "roles/role.h"
 
 namespace frusta::roles {
@@ -29,6 +30,8 @@ struct Summary {
 struct DirectorSettings {
   /// Where the results go; empty for a job that leaves none.
   std::filesystem::path folder;
+  /// Whether they may replace earlier ones.
+  bool force = false;
   /// Its command, scene and settings.
   record::RunInfo run;
   /// For the progress bar; 0 for a job without one.
@@ -80,6 +83,7 @@ class Director : public Role {
 
   double epoch_s_ = 0;
   std::uint32_t ticks_ = 0;
+  std::optional<ResultsFolder> folder_;
   std::optional<record::Recorder> recorder_;
   std::optional<core::Progress> progress_;
 

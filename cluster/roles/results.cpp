@@ -1,5 +1,6 @@
 #include "roles/results.h"
 
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,8 +23,8 @@ std::uint32_t number_in(const std::string& name) {
   return number;
 }
 
-bool is_numbered(const fs::path& path, fmt::format_string<std::uint32_t> pattern) {
-  return path.filename() == fmt::format(pattern, number_in(path.filename()));
+bool is_numbered(const std::string& name, fmt::format_string<std::uint32_t> pattern) {
+  return name == fmt::format(pattern, number_in(name));
 }
 
 bool is_result(const std::string& name) {
@@ -33,16 +34,31 @@ bool is_result(const std::string& name) {
          name == picture_name("depth", number, "pfm");
 }
 
+/// The name that a core::PendingFile was to get, or the file's own.
+std::string final_name(const fs::path& path) {
+  const std::string name = path.filename();
+  return name.starts_with('.') && path.extension() == ".part" ? path.stem().string().substr(1) : name;
+}
+
+/// Whole or unfinished.
 std::vector<fs::path> results_in(const fs::path& folder) {
   std::vector<fs::path> results;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (is_result(entry.path().filename())) results.push_back(entry.path());
-    if (!is_numbered(entry.path(), "clients_{}") || !entry.is_directory()) continue;
+    if (is_result(final_name(entry))) results.push_back(entry.path());
+    if (!is_numbered(entry.path().filename(), "clients_{}") || !entry.is_directory()) continue;
     for (const fs::directory_entry& stream : fs::directory_iterator(entry)) {
-      if (is_numbered(stream.path(), "client_{}.h264")) results.push_back(stream.path());
+      if (is_numbered(final_name(stream), "client_{}.h264")) results.push_back(stream.path());
     }
   }
   return results;
+}
+
+void remove_results(const fs::path& folder) {
+  for (const fs::path& result : results_in(folder)) {
+    fs::remove(result);
+    // This fails until the folder of streams is empty.
+    if (final_name(result).starts_with("client_")) rmdir(result.parent_path().c_str());
+  }
 }
 
 }  // namespace
@@ -60,17 +76,24 @@ void check_results_folder(const fs::path& folder, bool force) {
     throw core::InputError("{}: cannot write there: {}", folder.string(), std::generic_category().message(errno));
   }
   if (force || !fs::exists(folder)) return;
-  if (const std::vector<fs::path> results = results_in(folder); !results.empty()) {
+  std::vector<fs::path> results = results_in(folder);
+  std::erase_if(results, [](const fs::path& result) { return result.filename() != final_name(result); });
+  if (!results.empty()) {
     throw core::InputError("{}: already holds results ({}); choose another folder, or replace them with --force",
                            folder.string(), std::ranges::min(results).filename().string());
   }
 }
 
-void clear_results_folder(const fs::path& folder) {
+ResultsFolder::ResultsFolder(const fs::path& folder, bool force) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) throw core::Error("{}: cannot make the folder: {}", folder.string(), error.message());
-  for (const fs::path& result : results_in(folder)) fs::remove(result);
+  locked_.reset(opendir(folder.c_str()));
+  if (locked_ && flock(dirfd(locked_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw core::InputError("{}: another job is writing there; choose another folder, or let it end", folder.string());
+  }
+  check_results_folder(folder, force);
+  if (force) remove_results(folder);
 }
 
 }  // namespace frusta::roles

@@ -71,6 +71,31 @@ def test_results_are_replaced_only_by_force_and_by_a_job_that_loads(frusta, tmp_
     assert sorted(path.name for path in results.folder.glob("frame_*")) == ["frame_00000.png", "frame_notes.png"]
 
 
+def test_force_clears_what_a_killed_run_left(frusta, tmp_path):
+    out = tmp_path / "out"
+    left = [".video.mp4.part", "clients_1/client_0.h264", "clients_1/.client_1.h264.part", "clients_2/client_0.h264"]
+    for name in [*left, ".notes.part", "clients_2/notes"]:
+        (out / name).parent.mkdir(exist_ok=True)
+        (out / name).touch()
+    frusta.json("render", frusta.scene(SPHERES), "-o", out, "--size", "16x16", "--no-frames", "--force")
+    kept = sorted(str(path.relative_to(out)) for path in out.rglob("*"))
+    assert kept == [".notes.part", "clients_2", "clients_2/notes", "report.html", "run.h5"]
+
+
+def test_a_running_job_keeps_others_out_of_its_folder(frusta, tmp_path):
+    command = ["render", frusta.scene(SPHERES), "-o", tmp_path / "out", "--size", "16x16"]
+    with subprocess.Popen([frusta.program, *command, "--frames", "10000000", "--no-frames"]) as job:
+        try:
+            while not (tmp_path / "out/.run.h5.part").exists():
+                assert job.poll() is None
+                time.sleep(0.02)
+            assert "another job" in the_error(frusta.run(*command, "--force"), 2)
+            assert (tmp_path / "out/.run.h5.part").exists()
+        finally:
+            job.kill()
+    assert frusta.run(*command).returncode == 0
+
+
 @pytest.mark.parametrize("output", [[], ["--video", "--no-frames"]])
 def test_a_write_that_fails_leaves_nothing_half_written(frusta, tmp_path, output):
     def limit_files():
