@@ -19,6 +19,17 @@ namespace {
   std::_Exit(exit_status);
 }
 
+/// Each would run the whole job alone. Returns the task's status: a launcher ends the job at the first that fails, so
+/// only the one that speaks does.
+int refuse_strangers(int task) {
+  if (task != 0) return 0;
+  core::log_line(core::Severity::error,
+                 fmt::format("{} tasks were started, but MPI does not join them: use srun --mpi=pmix (see srun "
+                             "--mpi=list), or the mpirun of {}",
+                             launch::launched_ranks().value_or(0), link::mpi_version()));
+  return launch::exit_status_of_rank(0, 2);
+}
+
 /// Of the ranks that cannot prepare, the first says why, and all leave.
 plan::Plan prepare_together(const Job& job, link::Link& link) {
   std::vector<int> node_of_rank;
@@ -45,6 +56,7 @@ plan::Plan prepare_together(const Job& job, link::Link& link) {
 }  // namespace
 
 int run_job(const Job& job, int ranks_wanted, std::span<const std::string> arguments) {
+  if (const std::optional<int> task = launch::task_without_rank()) return refuse_strangers(*task);
   const std::optional<int> rank = launch::launched_rank();
   if (!rank && ranks_wanted > 1) {
     job.prepare(std::vector<int>(ranks_wanted), true);
@@ -52,6 +64,10 @@ int run_job(const Job& job, int ranks_wanted, std::span<const std::string> argum
   }
 
   link::Link link(rank.has_value());
+  if (rank && std::ssize(link.peers()) < launch::launched_ranks()) {
+    link.close(0);
+    return refuse_strangers(*rank);
+  }
   if (rank == 0) launch::announce_rank_0();
   roles::Host host(link, prepare_together(job, link));
   render::limit_software_threads(lane_threads(job.content, host.threads()));

@@ -23,6 +23,8 @@ namespace {
 
 constexpr const char* note_variable = "FRUSTA_LAUNCH_NOTE";
 constexpr const char* terminal_variable = "FRUSTA_TERMINAL";
+/// Only srun sets it, whereas sbatch and salloc set SLURM_NTASKS too.
+constexpr const char* step_tasks_variable = "SLURM_STEP_NUM_TASKS";
 
 /// What rank 0 tells the process that launched it.
 struct Note {
@@ -112,7 +114,15 @@ int supervise(pid_t launcher, int note_file, const sigset_t& signals) {
 
 std::optional<int> launched_rank() { return first_number_in({"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"}); }
 
-std::optional<int> launched_ranks() { return first_number_in({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}); }
+std::optional<int> launched_ranks() {
+  return first_number_in({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", step_tasks_variable});
+}
+
+std::optional<int> task_without_rank() {
+  // A shell from `srun --pty` has its step's variables, but what is typed there runs once.
+  if (launched_rank() || std::getenv("SLURM_PTY_PORT") != nullptr) return std::nullopt;
+  return first_number_in({step_tasks_variable}) > 1 ? first_number_in({"SLURM_PROCID"}) : std::nullopt;
+}
 
 int launch_here(int ranks, std::span<const std::string> arguments) {
   const int note_file = memfd_create("frusta-note", MFD_CLOEXEC);

@@ -12,6 +12,9 @@ std::optional<int> launched_rank();
 /// How many ranks the launcher says that it started, if it says.
 std::optional<int> launched_ranks();
 
+/// This process's number, if srun started it as one of several tasks and gave it no MPI rank.
+std::optional<int> task_without_rank();
+
 /// Runs this program with the arguments as `ranks` ranks on this machine, and returns the job's exit status. An
 /// interrupt is passed on to rank 0, so that the job stops in good order. Throws core::Error if MPI fails.
 int launch_here(int ranks, std::span<const std::string> arguments);

@@ -135,6 +135,24 @@ def test_a_missing_egl_device_or_launcher_is_named_with_its_remedy(frusta, tmp_p
         assert (doctor.returncode, remedy in doctor.stdout) == (1, True)
 
 
+@pytest.mark.parametrize(("size", "number"), [("SLURM_STEP_NUM_TASKS", "SLURM_PROCID"), ("PMI_SIZE", "PMI_RANK")])
+def test_tasks_that_mpi_does_not_join_stop_with_one_message(frusta, tmp_path, size, number):
+    command = ("render", frusta.scene(SPHERES), "-o", tmp_path / "out")
+    first, second = (frusta.run(*command, env=os.environ | {size: "2", number: task}) for task in "01")
+    assert "srun --mpi=pmix" in the_error(first, 2)
+    assert (second.returncode, "frusta:" in second.stderr) == (0, False)
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    "step", [{}, {"SLURM_STEP_NUM_TASKS": "1"}, {"SLURM_STEP_NUM_TASKS": "4", "SLURM_PTY_PORT": "1"}]
+)
+def test_one_process_in_a_larger_allocation_runs(frusta, tmp_path, step):
+    environment = os.environ | {"SLURM_NTASKS": "4", "SLURM_PROCID": "0"} | step
+    done = frusta.run("render", frusta.scene(SPHERES), "-o", tmp_path / "out", "--size", "16x16", env=environment)
+    assert (done.returncode, (tmp_path / "out/frame_00000.png").exists()) == (0, True)
+
+
 def children_of(pid):
     return [
         int(child) for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()
