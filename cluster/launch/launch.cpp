@@ -26,7 +26,7 @@ constexpr const char* terminal_variable = "FRUSTA_TERMINAL";
 /// Only srun sets it, whereas sbatch and salloc set SLURM_NTASKS too.
 constexpr const char* step_tasks_variable = "SLURM_STEP_NUM_TASKS";
 
-/// What rank 0 tells the process that launched it.
+/// What the ranks tell the process that launched them.
 struct Note {
   pid_t rank_0 = 0;
   /// Stays negative unless the job ends in good order.
@@ -168,7 +168,7 @@ void announce_rank_0() { write_note({.rank_0 = getpid()}); }
 
 int exit_status_of_rank(int rank, int status) {
   if (std::getenv(note_variable) == nullptr) return status;
-  if (rank == 0) write_note({.status = status});
+  if (rank == 0 || status != 0) write_note({.status = status});
   return 0;
 }
 

@@ -22,8 +22,8 @@ int launch_here(int ranks, std::span<const std::string> arguments);
 /// Rank 0 calls this as it starts, so that launch_here() can interrupt it.
 void announce_rank_0();
 
-/// What a rank exits with if the job's status is `status`. Under launch_here() that is 0, and rank 0 hands the status
-/// over by itself: mpiexec then speaks only of what Frusta could not report, such as a rank that was killed.
+/// What a rank exits with if the job's status is `status`. Under launch_here() that is 0, and the status is handed over
+/// apart from it: mpiexec then speaks only of what Frusta could not report, such as a rank that was killed.
 int exit_status_of_rank(int rank, int status);
 
 /// Whether the user sees standard error on a terminal, directly or through launch_here().

@@ -2,7 +2,6 @@
 
 #include "core/log.h"
 #include "report/report.h"
-#include "roles/host.h"
 
 namespace frusta::roles {
 
@@ -11,11 +10,12 @@ Director::Director(const Post& post, DirectorSettings settings)
       settings_(std::move(settings)),
       summary_{.run = settings_.run},
       unready_roles_(post.plan().roles.size() - 1),
-      beats_missed_(post.plan().ranks),
+      watch_(post.plan().ranks, settings_.timeout_s),
       ranks_to_answer_(post.plan().ranks) {
   for (int rank = 0; rank < post.plan().ranks; ++rank) {
     summary_.run.ranks.push_back({.host = post.peers()[rank].host, .roles = post.plan().describe(rank)});
   }
+  post.send_to_all_ranks(Timeout{settings_.timeout_s});
 }
 
 template <class Other>
@@ -89,21 +89,13 @@ void Director::on(const Finished& finished, const Message& message) {
   post_.send_to_all_ranks(RollCall{});
 }
 
-void Director::on(const Heartbeat& heartbeat, const Message&) {
+void Director::on(const Heartbeat& heartbeat, const Message& message) {
   summary_.run.ranks[heartbeat.rank].peak_memory_bytes = heartbeat.peak_memory_bytes;
-  if (heartbeat.rank == post_.role().rank) count_silence();
-  beats_missed_[heartbeat.rank] = 0;
-  if (heartbeat.is_last && --ranks_to_answer_ == 0) finish();
-}
-
-void Director::count_silence() {
-  for (int rank = 0; rank < post_.plan().ranks; ++rank) {
-    if (beats_missed_[rank]++ * heartbeat_period_s < settings_.timeout_s) continue;
-    const std::string text =
-        fmt::format("{} has been silent for {} s", place_of(post_.peers(), rank), settings_.timeout_s);
-    on(Failure{1, text}, {});
-    return;
+  if (heartbeat.rank == post_.role().rank) {
+    if (const std::optional<Failure> silence = watch_.beat(post_.peers())) return on(*silence, message);
   }
+  watch_.hear(heartbeat.rank);
+  if (heartbeat.is_last && --ranks_to_answer_ == 0) finish();
 }
 
 void Director::on(const Interrupted& interrupted, const Message& message) {

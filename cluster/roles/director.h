@@ -15,6 +15,7 @@
 #include "record/recorder.h"
 #include "roles/results.h"
 #include "roles/role.h"
+#include "roles/watch.h"
 
 namespace frusta::roles {
 
@@ -66,7 +67,6 @@ class Director : public Role {
   void on(const Other& other, const Message& message);
 
   void start();
-  void count_silence();
   void finish();
 
   Post post_;
@@ -87,9 +87,7 @@ class Director : public Role {
   std::optional<record::Recorder> recorder_;
   std::optional<core::Progress> progress_;
 
-  /// For each rank, the director's own heartbeats since its last. Counting these, and not seconds, lets a whole job be
-  /// suspended.
-  std::vector<int> beats_missed_;
+  Watch watch_;
   bool is_finishing_ = false;
   int ranks_to_answer_;
   image::Picture<image::Rgba> frame_;

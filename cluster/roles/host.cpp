@@ -13,6 +13,9 @@ namespace {
 
 constexpr std::chrono::seconds dismissal_timeout{2};
 
+/// The director, on rank 0, watches all ranks, and this one watches rank 0.
+constexpr int watcher_rank = 1;
+
 volatile std::sig_atomic_t interrupted = 0;
 
 void watch_for_interrupts() {
@@ -51,10 +54,7 @@ void Post::send(RoleId to, Head head, core::Bytes payload) const {
   host_->route(plan().roles[to].rank, {id_, to, std::move(head), std::move(payload)});
 }
 
-void Post::send_to_all_ranks(const Head& head) const {
-  // This rank comes last: once it has a Stop, it sends no more.
-  for (int rank = plan().ranks; rank-- > 0;) host_->route(rank, {.from = id_, .head = head});
-}
+void Post::send_to_all_ranks(const Head& head) const { host_->route_to_all(id_, head); }
 
 std::string place_of(const std::vector<link::Peer>& peers, int rank) {
   return peers.size() == 1 ? "" : fmt::format("rank {} on {}", rank, peers[rank].host);
@@ -89,7 +89,7 @@ int Host::run(const Factory& make_role) {
     }
     if (since_heartbeat.elapsed_s() >= heartbeat_period_s) {
       since_heartbeat.restart();
-      tell_director(heartbeat_of(link_.rank(), false));
+      beat();
     }
   }
   dismiss_roles();
@@ -105,6 +105,11 @@ void Host::route(int rank, Message message) {
   }
 }
 
+void Host::route_to_all(RoleId from, const Head& head) {
+  // This rank comes last: once it has a Stop, it sends no more.
+  for (int i = 1; i <= plan_.ranks; ++i) route((link_.rank() + i) % plan_.ranks, {.from = from, .head = head});
+}
+
 void Host::fail(const std::exception& error) {
   tell_director(failure_of(error, place_of(link_.peers(), link_.rank())));
 }
@@ -115,6 +120,10 @@ void Host::deliver(Message message) {
     link_.wake();
   } else if (std::holds_alternative<RollCall>(message.head)) {
     tell_director(heartbeat_of(link_.rank(), true));
+  } else if (const auto* timeout = std::get_if<Timeout>(&message.head)) {
+    if (link_.rank() == watcher_rank) watch_.emplace(1, timeout->silence_s);
+  } else if (link_.rank() == watcher_rank && std::holds_alternative<Heartbeat>(message.head)) {
+    if (watch_) watch_->hear(0);
   } else {
     message.arrived_s = core::system_time_s();
     const RoleId id = message.to;
@@ -141,6 +150,17 @@ void Host::on_thread(Seat& seat, std::function<void()> work) {
 
 void Host::tell_director(Head head) {
   route(plan_.roles[plan::director_id].rank, {.to = plan::director_id, .head = std::move(head)});
+}
+
+void Host::beat() {
+  const Heartbeat heartbeat = heartbeat_of(link_.rank(), false);
+  tell_director(heartbeat);
+  if (link_.rank() == 0 && plan_.ranks > watcher_rank) route(watcher_rank, {.head = heartbeat});
+  if (!watch_ || status_ >= 0) return;
+  if (const std::optional<Failure> silence = watch_->beat(link_.peers())) {
+    core::log_line(core::Severity::error, silence->text);
+    route_to_all(no_role, Stop{silence->status});
+  }
 }
 
 void Host::dismiss_roles() {

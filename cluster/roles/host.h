@@ -4,16 +4,16 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "core/pool.h"
 #include "link/link.h"
 #include "plan/plan.h"
 #include "roles/role.h"
+#include "roles/watch.h"
 
 namespace frusta::roles {
-
-inline constexpr double heartbeat_period_s = 1;
 
 /// Runs the roles that the plan gives this rank, and routes their messages: within the process by moving them, and to
 /// other ranks through the link. So one process runs the same code as a thousand.
@@ -32,6 +32,7 @@ class Host {
   int threads() const { return threads_; }
 
   void route(int rank, Message message);
+  void route_to_all(RoleId from, const Head& head);
   void defer(RoleId id, std::function<void()> work);
   void fail(const std::exception& error);
 
@@ -44,12 +45,15 @@ class Host {
   void deliver(Message message);
   void on_thread(Seat& seat, std::function<void()> work);
   void tell_director(Head head);
+  void beat();
   void dismiss_roles();
 
   link::Link& link_;
   plan::Plan plan_;
   int threads_;
   std::map<RoleId, Seat> seats_;
+  /// Over the director's rank, on the one that watches it.
+  std::optional<Watch> watch_;
   /// Negative while the job runs.
   std::atomic<int> status_ = -1;
 };

@@ -98,7 +98,12 @@ struct Finished {
 /// The director, to every rank: send a last heartbeat.
 struct RollCall {};
 
-/// Every rank, to the director.
+/// The director, to every rank: how long its own may be silent.
+struct Timeout {
+  double silence_s = 0;
+};
+
+/// Every rank, to the director; and the director's, to the rank that watches it.
 struct Heartbeat {
   int rank = 0;
   std::uint64_t peak_memory_bytes = 0;
@@ -116,14 +121,14 @@ struct Failure {
   static auto members(auto& self) { return std::tie(self.status, self.text); }
 };
 
-/// The director, to every rank.
+/// The director, or the rank that finds it silent, to every rank.
 struct Stop {
   int status = 0;
 };
 
-using Head = std::variant<Ready, Start, Tick, Layer, TickDone, Finished, RollCall, Heartbeat, Interrupted, Failure,
-                          Stop, Order, Coded, OrderDone, ClientGone, AddAvatar, RemoveAvatar, AvatarReady, Serving,
-                          Share, ShareJoined, Measure, Sampled>;
+using Head = std::variant<Ready, Start, Tick, Layer, TickDone, Finished, RollCall, Timeout, Heartbeat, Interrupted,
+                          Failure, Stop, Order, Coded, OrderDone, ClientGone, AddAvatar, RemoveAvatar, AvatarReady,
+                          Serving, Share, ShareJoined, Measure, Sampled>;
 
 /// Stands for a rank itself, as sender or receiver.
 inline constexpr RoleId no_role = ~RoleId{0};

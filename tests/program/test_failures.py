@@ -163,8 +163,9 @@ def children_of(pid):
     ("victim", "signal_number", "words"),
     [
         ("command", signal.SIGINT, "interrupted after"),
-        ("rank", signal.SIGKILL, "rank 2"),
-        ("rank", signal.SIGSTOP, "rank 2 on"),
+        (2, signal.SIGKILL, "rank 2"),
+        (2, signal.SIGSTOP, "rank 2 on"),
+        (0, signal.SIGSTOP, "rank 0 on"),
     ],
 )
 def test_a_job_that_is_stopped_ends_whole(frusta, tmp_path, victim, signal_number, words):
@@ -176,8 +177,9 @@ def test_a_job_that_is_stopped_ends_whole(frusta, tmp_path, victim, signal_numbe
             assert job.poll() is None
             time.sleep(0.02)
         ranks = children_of(children_of(job.pid)[0])
-        (rank_2,) = [pid for pid in ranks if b"OMPI_COMM_WORLD_RANK=2\0" in Path(f"/proc/{pid}/environ").read_bytes()]
-        os.kill(job.pid if victim == "command" else rank_2, signal_number)
+        mark = f"OMPI_COMM_WORLD_RANK={victim}\0".encode()
+        marked = [pid for pid in ranks if mark in Path(f"/proc/{pid}/environ").read_bytes()]
+        os.kill(job.pid if victim == "command" else marked[0], signal_number)
         output = job.communicate(timeout=60)
 
     the_error(subprocess.CompletedProcess(command, job.returncode, *output), 1)
