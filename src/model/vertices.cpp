@@ -6,6 +6,16 @@
 
 namespace frusta::model {
 
+void select_vertices(Primitive& primitive, std::span<const std::uint32_t> vertices) {
+  for_each_attribute(primitive, [&]<class Value>(std::vector<Value>& list) {
+    if (list.empty()) return;
+    std::vector<Value> selected;
+    selected.reserve(vertices.size());
+    for (const std::uint32_t vertex : vertices) selected.push_back(list[vertex]);
+    list = std::move(selected);
+  });
+}
+
 void order_vertices_by_use(Primitive& primitive) {
   constexpr std::uint32_t unused = std::numeric_limits<std::uint32_t>::max();
   std::vector<std::uint32_t> new_from_old(primitive.positions.size(), unused);
@@ -25,14 +35,7 @@ void order_vertices_by_use(Primitive& primitive) {
     level.vertex_count = old_from_new.size();
   }
   renumber(primitive.indices);
-
-  for_each_attribute(primitive, [&]<class Element>(std::vector<Element>& attribute) {
-    if (attribute.empty()) return;
-    std::vector<Element> gathered;
-    gathered.reserve(old_from_new.size());
-    for (const std::uint32_t old : old_from_new) gathered.push_back(attribute[old]);
-    attribute = std::move(gathered);
-  });
+  select_vertices(primitive, old_from_new);
 }
 
 }  // namespace frusta::model

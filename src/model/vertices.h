@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
+
 #include "model/model.h"
 
 namespace frusta::model {
@@ -20,6 +23,9 @@ void for_each_attribute(AnyPrimitive& primitive, Visit visit) {
     visit(target.tangents);
   }
 }
+
+/// Makes the listed vertices, in that order, the primitive's only ones. The indices are left to the caller.
+void select_vertices(Primitive& primitive, std::span<const std::uint32_t> vertices);
 
 /// Numbers the vertices in the order of their first use, by the coarsest level first and the whole primitive last, and
 /// sets each level's vertex count. Vertices that nothing uses are dropped; the triangles keep their order.

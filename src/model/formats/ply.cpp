@@ -10,6 +10,7 @@
 #include "model/formats/ply_tables.h"
 #include "model/formats/readers.h"
 #include "model/formats/weld.h"
+#include "model/vertices.h"
 
 namespace frusta::model::formats {
 namespace {

@@ -43,16 +43,6 @@ void check_indices(std::span<const std::uint32_t> indices, std::size_t vertex_co
   if (highest >= vertex_count) throw core::InputError("index {} is past the {} vertices", highest, vertex_count);
 }
 
-void select_vertices(Primitive& primitive, std::span<const std::uint32_t> vertices) {
-  for_each_attribute(primitive, [&]<class Value>(std::vector<Value>& list) {
-    if (list.empty()) return;
-    std::vector<Value> selected;
-    selected.reserve(vertices.size());
-    for (const std::uint32_t vertex : vertices) selected.push_back(list[vertex]);
-    list = std::move(selected);
-  });
-}
-
 void weld(Primitive& primitive) {
   const std::vector<std::uint32_t> hashes = hash_vertices(primitive);
   const std::size_t count = hashes.size();
