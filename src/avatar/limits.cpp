@@ -20,6 +20,8 @@ void check_drawn(const model::Model& model) {
   Budget triangles(max_triangles, "triangles");
   Budget joint_uses(max_joint_uses, "joints, counted for each skinned primitive");
   Budget vertex_moves(max_vertex_moves, "vertices, counted for each morph target and set of joints");
+  Budget posed_joints(max_joint_uses, "joints, counted for each skin");
+  for (const model::Skin& skin : model.skins) posed_joints.spend(skin.joints.size());
   for (const model::Node& node : model.nodes) {
     check_limit(node.morph_weights.size(), max_morph_targets, "morph targets");
     parts.spend(node.primitives.size());
