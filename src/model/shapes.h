@@ -10,7 +10,9 @@
 namespace frusta::model {
 
 enum class ShapeKind : std::uint8_t { figure, box, sphere, plate, room };
-constexpr auto names(ShapeKind) { return std::to_array<std::string_view>({"figure", "box", "sphere", "plate", "room"}); }
+constexpr auto names(ShapeKind) {
+  return std::to_array<std::string_view>({"figure", "box", "sphere", "plate", "room"});
+}
 
 /// A model that Frusta makes itself.
 struct Shape {

@@ -39,13 +39,17 @@ struct GltfFile {
     const int integer_code = 5120 + 2 * std::countr_zero(sizeof(T)) + (std::is_unsigned_v<T> ? 1 : 0);
     const int width = type == "SCALAR" ? 1 : type == "MAT4" ? 16 : type.back() - '0';
     const int view_index = view(bytes_of(numbers));
-    json["accessors"].push_back({{"bufferView", view_index}, {"componentType", std::is_integral_v<T> ? integer_code : 5126},
-                                 {"type", type}, {"count", numbers.size() / width}, {"normalized", normalized}});
+    json["accessors"].push_back({{"bufferView", view_index},
+                                 {"componentType", std::is_integral_v<T> ? integer_code : 5126},
+                                 {"type", type},
+                                 {"count", numbers.size() / width},
+                                 {"normalized", normalized}});
     return static_cast<int>(json["accessors"].size()) - 1;
   }
 
   template <class T>
-  int attribute(const std::string& name, const std::string& type, const std::vector<T>& numbers, bool normalized = false) {
+  int attribute(const std::string& name, const std::string& type, const std::vector<T>& numbers,
+                bool normalized = false) {
     const int index = accessor(type, numbers, normalized);
     primitive()["attributes"][name] = index;
     return index;
@@ -62,7 +66,8 @@ struct GltfFile {
   void material(std::string_view text) { set("/materials/0", text).set("/meshes/0/primitives/0/material", "0"); }
 
   /// Adds an animation of node 0.
-  void animate(const std::string& path, const std::string& interpolation, const std::vector<float>& times_s, int output) {
+  void animate(const std::string& path, const std::string& interpolation, const std::vector<float>& times_s,
+               int output) {
     const int input = accessor("SCALAR", times_s);
     nlohmann::json& animation = json["animations"].emplace_back();
     animation["samplers"][0] = {{"input", input}, {"output", output}, {"interpolation", interpolation}};

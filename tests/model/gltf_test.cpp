@@ -11,16 +11,16 @@
 namespace frusta::model {
 namespace {
 
-using ::testing::ElementsAre;
-using ::testing::HasSubstr;
-using ::testing::IsEmpty;
-using ::testing::SizeIs;
 using testing::are_near;
 using testing::bytes_of;
+using ::testing::ElementsAre;
 using testing::GltfFile;
+using ::testing::HasSubstr;
 using testing::is_refused_with;
+using ::testing::IsEmpty;
 using testing::png_of;
 using testing::posed_corners;
+using ::testing::SizeIs;
 
 const std::vector<glm::vec3> triangle = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}};
 
@@ -54,7 +54,8 @@ class Gltf : public testing::Loading {
     file = GltfFile();
     file.json["accessors"][0].erase("bufferView");
     const int view = file.view({out.data(), out.size()});
-    file.primitive()["extensions"]["KHR_draco_mesh_compression"] = {{"bufferView", view}, {"attributes", {{"POSITION", id}}}};
+    file.primitive()["extensions"]["KHR_draco_mesh_compression"] = {{"bufferView", view},
+                                                                    {"attributes", {{"POSITION", id}}}};
   }
 
   GltfFile file;
@@ -103,7 +104,9 @@ TEST_F(Gltf, KeepsOnlyTheVerticesInUse) {
 
 TEST_F(Gltf, ReadsStridedAndNormalizedIntegers) {
   file.attribute<std::int8_t>("POSITION", "VEC4", {9, -128, 0, 127, 9, -127, 0, 0, 9, 0, 127, 0}, true);
-  file.set("/accessors/1/type", R"("VEC3")").set("/accessors/1/byteOffset", "1").set("/bufferViews/1/byteStride", "4.0");
+  file.set("/accessors/1/type", R"("VEC3")")
+      .set("/accessors/1/byteOffset", "1")
+      .set("/bufferViews/1/byteStride", "4.0");
   file.attribute<std::uint16_t>("COLOR_0", "VEC3", {65535, 0, 0, 0, 13107, 0, 0, 0, 0}, true);
   EXPECT_THAT(primitive().positions, are_near({{-1, 0, 1}, {-1, 0, 0}, {0, 1, 0}}));
   EXPECT_THAT(primitive().colors, are_near<glm::vec4>({{1, 0, 0, 1}, {0, 0.2, 0, 1}, {0, 0, 0, 1}}));
@@ -114,7 +117,8 @@ TEST_F(Gltf, ReadsStridedAndNormalizedIntegers) {
 TEST_F(Gltf, SparseValuesReplaceDataOrZeros) {
   file.view(bytes_of<std::uint16_t>({2}));
   file.view(bytes_of<float>({4, 5, 6}));
-  file.set("/accessors/0/sparse", R"({"count": 1, "indices": {"bufferView": 1, "componentType": 5123}, "values": {"bufferView": 2}})");
+  file.set("/accessors/0/sparse",
+           R"({"count": 1, "indices": {"bufferView": 1, "componentType": 5123}, "values": {"bufferView": 2}})");
   EXPECT_THAT(primitive().positions, are_near({{0, 0, 0}, {1, 0, 0}, {4, 5, 6}}));
   file.json["accessors"][0].erase("bufferView");
   EXPECT_THAT(primitive().positions, are_near({{0, 0, 0}, {0, 0, 0}, {4, 5, 6}}));
@@ -157,7 +161,8 @@ TEST_F(Gltf, NodeWeightsOverrideTheMeshsAndAreAnimated) {
 
 TEST_F(Gltf, AnimatesANodeThatHasAMatrix) {
   file.set("/nodes/0/matrix", "[-2,0,0,0, 0,2,0,0, 0,0,2,0, 0,0,5,1]");
-  file.animate("rotation", "LINEAR", {1, 3}, file.accessor<std::int16_t>("VEC4", {0, 0, 0, 32767, 0, 0, 32767, 0}, true));
+  file.animate("rotation", "LINEAR", {1, 3},
+               file.accessor<std::int16_t>("VEC4", {0, 0, 0, 32767, 0, 0, 32767, 0}, true));
   const Model model = load();
   EXPECT_EQ(model.animations[0].duration_s, 3);
   EXPECT_THAT(posed_corners(model), are_near({{0, 0, 5}, {-2, 0, 5}, {0, 2, 5}}));
@@ -210,7 +215,8 @@ TEST_F(Gltf, InstancesLieWithinTheirNode) {
 
 TEST_F(Gltf, OnlyVrm0IsTurnedRound) {
   EXPECT_THAT(posed_corners(load("a.vrm", file.set("/extensions", R"({"VRMC_vrm": {}})").glb())), are_near(triangle));
-  EXPECT_THAT(posed_corners(load("a.vrm", file.set("/extensions", R"({"VRM": {}})").glb())), are_near({{0, 0, 0}, {-1, 0, 0}, {0, 1, 0}}));
+  EXPECT_THAT(posed_corners(load("a.vrm", file.set("/extensions", R"({"VRM": {}})").glb())),
+              are_near({{0, 0, 0}, {-1, 0, 0}, {0, 1, 0}}));
 }
 
 TEST_F(Gltf, ReadsMaterials) {
@@ -243,7 +249,8 @@ TEST_F(Gltf, DecodesOnlyThePicturesInUseOnceEach) {
 
 TEST_F(Gltf, ReadsSamplersTransformsAndHighUvSets) {
   file.texture(png_of({0}));
-  file.set("/textures/0/sampler", "0").set("/samplers/0", R"({"wrapS": 33648, "wrapT": 33071, "magFilter": 9728, "minFilter": 9985})");
+  file.set("/textures/0/sampler", "0")
+      .set("/samplers/0", R"({"wrapS": 33648, "wrapT": 33071, "magFilter": 9728, "minFilter": 9985})");
   file.attribute<float>("TEXCOORD_3", "VEC2", {1, 2, 3, 4, 5, 6});
   file.material(R"({"occlusionTexture": {"index": 0, "texCoord": 1, "extensions": {"KHR_texture_transform":
       {"texCoord": 3, "offset": [10, 20], "rotation": 1.5707963268, "scale": [2, 3]}}}})");
@@ -261,10 +268,14 @@ TEST_F(Gltf, ConvertsSpecularGlossiness) {
     file.material(fmt::format(R"({{"extensions": {{"KHR_materials_pbrSpecularGlossiness": {{{}}}}}}})", parameters));
     return load();
   };
-  const Material plastic = converted(R"("diffuseFactor": [0.5, 0, 0, 1], "specularFactor": [0.04, 0.04, 0.04], "glossinessFactor": 0.75)").materials[0];
+  const Material plastic =
+      converted(R"("diffuseFactor": [0.5, 0, 0, 1], "specularFactor": [0.04, 0.04, 0.04], "glossinessFactor": 0.75)")
+          .materials[0];
   const Material gold = converted(R"("diffuseFactor": [0, 0, 0, 1], "specularFactor": [1, 0.8, 0.3])").materials[0];
-  EXPECT_THAT((std::vector{plastic.base_color, gold.base_color}), are_near<glm::vec4>({{0.5, 0, 0, 1}, {1, 0.8, 0.3, 1}}));
-  EXPECT_THAT((std::vector<glm::vec2>{{plastic.metallic, plastic.roughness}, {gold.metallic, gold.roughness}}), are_near<glm::vec2>({{0, 0.25}, {1, 0}}));
+  EXPECT_THAT((std::vector{plastic.base_color, gold.base_color}),
+              are_near<glm::vec4>({{0.5, 0, 0, 1}, {1, 0.8, 0.3, 1}}));
+  EXPECT_THAT((std::vector<glm::vec2>{{plastic.metallic, plastic.roughness}, {gold.metallic, gold.roughness}}),
+              are_near<glm::vec2>({{0, 0.25}, {1, 0}}));
 
   file.texture(png_of({image::rgba(255, 200, 100, 55)}));
   const Model model = converted(R"("diffuseFactor": [0, 0, 0, 1], "specularGlossinessTexture": {"index": 0})");
@@ -274,9 +285,11 @@ TEST_F(Gltf, ConvertsSpecularGlossiness) {
 }
 
 TEST_F(Gltf, WarnsOnceOfIgnoredExtensionsThatChangeTheLook) {
-  file.set("/extensionsUsed", R"(["KHR_materials_sheen", "KHR_xmp_json_ld", "KHR_materials_unlit", "KHR_lights_punctual"])");
+  file.set("/extensionsUsed",
+           R"(["KHR_materials_sheen", "KHR_xmp_json_ld", "KHR_materials_unlit", "KHR_lights_punctual"])");
   load();
-  EXPECT_THAT(warnings, ElementsAre(::testing::EndsWith("a.glb: is drawn without KHR_materials_sheen, KHR_lights_punctual")));
+  EXPECT_THAT(warnings,
+              ElementsAre(::testing::EndsWith("a.glb: is drawn without KHR_materials_sheen, KHR_lights_punctual")));
 }
 
 TEST_F(Gltf, DecodesDracoAndRefusesItCutOrHuge) {
@@ -340,7 +353,8 @@ TEST_F(Gltf, RefusesBadDocumentsByCause) {
       {"/accessors/0/count", "-3", "accessors[0].count: -3 is not a whole number"},
       {"/accessors/0/count", "null", "accessors[0].count: is missing"},
       {"/accessors/0/type", R"("VEC2")", "has 2 components where 3 are needed"},
-      {"/accessors/0", R"({"type": "VEC3", "componentType": 5126, "count": 3000000000})", "limit of 100000000 vertices"},
+      {"/accessors/0", R"({"type": "VEC3", "componentType": 5126, "count": 3000000000})",
+       "limit of 100000000 vertices"},
       {"/bufferViews/0/byteOffset", "4", "bufferViews[0]: ends at byte 40"},
       {"/bufferViews/0/byteStride", "4", "only 4 apart"}};
   for (const auto& [pointer, value, cause] : cases) {

@@ -56,7 +56,8 @@ inline std::string png_of(std::initializer_list<image::Rgba> pixels) {
 }
 
 /// Every corner that the model draws, where it is at that time.
-inline std::vector<glm::vec3> posed_corners(const model::Model& model, std::optional<std::uint32_t> animation = {}, double time_s = 0) {
+inline std::vector<glm::vec3> posed_corners(const model::Model& model, std::optional<std::uint32_t> animation = {},
+                                            double time_s = 0) {
   const model::Pose pose = model::pose_at(model, animation, time_s);
   std::vector<glm::vec3> corners;
   for (const model::Part part : model::parts_of(model)) {
@@ -65,7 +66,8 @@ inline std::vector<glm::vec3> posed_corners(const model::Model& model, std::opti
     if (model::is_deformed(model, part)) model::deform(model, pose, part, primitive.positions.size(), moved);
     const glm::dmat4 placed = model::model_from_part(model, pose, part);
     for (const std::uint32_t i : primitive.indices) {
-      corners.emplace_back(placed * glm::dvec4(moved.positions.empty() ? glm::vec4(primitive.positions[i], 1) : moved.positions[i]));
+      corners.emplace_back(
+          placed * glm::dvec4(moved.positions.empty() ? glm::vec4(primitive.positions[i], 1) : moved.positions[i]));
     }
   }
   return corners;

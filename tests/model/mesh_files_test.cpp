@@ -16,16 +16,16 @@ extern "C" const char* __lsan_default_suppressions() { return "leak:libassimp"; 
 namespace frusta::model {
 namespace {
 
+using testing::are_near;
+using testing::bytes_of;
 using ::testing::Each;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using ::testing::IsEmpty;
-using ::testing::SizeIs;
-using testing::are_near;
-using testing::bytes_of;
 using testing::is_refused_with;
+using ::testing::IsEmpty;
 using testing::png_of;
 using testing::posed_corners;
+using ::testing::SizeIs;
 
 using Stl = testing::Loading;
 using Ply = testing::Loading;
@@ -52,7 +52,8 @@ std::string as_from_windows(const std::string& text) { return "\xEF\xBB\xBF" + r
 std::string exported(const std::string& contents, const char* from, const char* to) {
   Assimp::Importer importer;
   Assimp::Exporter exporter;
-  const aiExportDataBlob* blob = exporter.ExportToBlob(importer.ReadFileFromMemory(contents.data(), contents.size(), 0, from), to);
+  const aiExportDataBlob* blob =
+      exporter.ExportToBlob(importer.ReadFileFromMemory(contents.data(), contents.size(), 0, from), to);
   return {static_cast<const char*>(blob->data), blob->size};
 }
 
@@ -75,7 +76,8 @@ double area(const std::vector<glm::vec3>& corners) {
 }
 
 TEST_F(AnyFormat, IsKnownByItsExtensionInAnyCase) {
-  for (const char* name : {"a.gltf", "a.GLB", "a.vrm", "a.Fbx", "b.c/a.OBJ", "a.ply", "a.STL"}) EXPECT_TRUE(is_model_file(name)) << name;
+  for (const char* name : {"a.gltf", "a.GLB", "a.vrm", "a.Fbx", "b.c/a.OBJ", "a.ply", "a.STL"})
+    EXPECT_TRUE(is_model_file(name)) << name;
   for (const char* name : {"a.toml", "glb", "a.glb.gz"}) EXPECT_FALSE(is_model_file(name)) << name;
   EXPECT_THAT(loading("a.dae", "<COLLADA/>"), is_refused_with("a.dae: is not a .gltf"));
   EXPECT_THAT([&] { model::load(folder.path() / "gone.glb", warnings); }, is_refused_with("gone.glb: cannot read"));
@@ -83,19 +85,23 @@ TEST_F(AnyFormat, IsKnownByItsExtensionInAnyCase) {
 
 TEST_F(AnyFormat, IsNeverReadAsAnotherFormat) {
   const std::string collada = exported(square_obj, "obj", "collada");
-  for (const char* name : {"a.obj", "a.fbx", "a.ply", "a.stl", "a.glb"}) EXPECT_THAT(loading(name, collada), is_refused_with(name));
+  for (const char* name : {"a.obj", "a.fbx", "a.ply", "a.stl", "a.glb"})
+    EXPECT_THAT(loading(name, collada), is_refused_with(name));
 }
 
 TEST_F(AnyFormat, GivesTheSquareThatAssimpWrote) {
-  for (const auto& [format, name] : {std::pair{"stl", "a.stl"}, {"stlb", "a.stl"}, {"ply", "a.ply"}, {"plyb", "a.ply"}, {"glb2", "a.glb"}}) {
+  for (const auto& [format, name] :
+       {std::pair{"stl", "a.stl"}, {"stlb", "a.stl"}, {"ply", "a.ply"}, {"plyb", "a.ply"}, {"glb2", "a.glb"}}) {
     EXPECT_THAT(posed_corners(load(name, exported(square_obj, "obj", format))), are_near(square)) << format;
   }
 }
 
 TEST_F(AnyFormat, IgnoresByteOrderMarksLineEndsAndOddNames) {
   EXPECT_THAT(posed_corners(load("é è/a b.OBJ", as_from_windows(square_obj))), are_near(square));
-  EXPECT_THAT(posed_corners(load("é è/a b.STL", as_from_windows(exported(square_obj, "obj", "stl")))), are_near(square));
-  EXPECT_THAT(posed_corners(load("é è/a b.PLY", as_from_windows(exported(square_obj, "obj", "ply")))), are_near(square));
+  EXPECT_THAT(posed_corners(load("é è/a b.STL", as_from_windows(exported(square_obj, "obj", "stl")))),
+              are_near(square));
+  EXPECT_THAT(posed_corners(load("é è/a b.PLY", as_from_windows(exported(square_obj, "obj", "ply")))),
+              are_near(square));
 }
 
 TEST_F(Stl, IsWeldedFlatAndNotMetallic) {
@@ -122,10 +128,13 @@ TEST_F(Stl, WeldingKeepsEveryCornerAndEachPointOnce) {
 }
 
 TEST_F(Stl, TextMayHaveSeveralSolidsCapitalsAndBrokenNormals) {
-  const std::string solid = "SOLID my part\nFACET NORMAL -1.#IND nan 0\nOUTER LOOP\nVERTEX 0 0 0\nVERTEX +1.0E+00 0 0\nVERTEX 1 1 0\nENDLOOP\nENDFACET\nENDSOLID my part\n";
+  const std::string solid =
+      "SOLID my part\nFACET NORMAL -1.#IND nan 0\nOUTER LOOP\nVERTEX 0 0 0\nVERTEX +1.0E+00 0 0\nVERTEX 1 1 "
+      "0\nENDLOOP\nENDFACET\nENDSOLID my part\n";
   EXPECT_EQ(area(posed_corners(load("a.stl", solid + solid))), 1);
   EXPECT_THAT(loading("a.stl", replaced(solid, "1 1 0", "1 x 0")), is_refused_with("a.stl: line 6: found \"x\""));
-  EXPECT_THAT(loading("a.stl", replaced(solid, "1 1 0", "1 nan 0")), is_refused_with("NaN or infinity in the positions"));
+  EXPECT_THAT(loading("a.stl", replaced(solid, "1 1 0", "1 nan 0")),
+              is_refused_with("NaN or infinity in the positions"));
 }
 
 TEST_F(Stl, IsRefusedWhereverItIsCut) {
@@ -136,14 +145,19 @@ TEST_F(Stl, IsRefusedWhereverItIsCut) {
 }
 
 std::string ply_header(std::string_view format, int vertices, std::string_view rest, std::string_view type = "float") {
-  return fmt::format("ply\nformat {0} 1.0\nelement vertex {1}\nproperty {3} x\nproperty {3} y\nproperty {3} z\n{2}end_header\n", format, vertices, rest, type);
+  return fmt::format(
+      "ply\nformat {0} 1.0\nelement vertex {1}\nproperty {3} x\nproperty {3} y\nproperty {3} z\n{2}end_header\n",
+      format, vertices, rest, type);
 }
 
 const std::string one_face = "element face 1\nproperty list uchar int vertex_indices\n";
 const std::string square_rows = "0 0 0\n1 0 0\n1 1 0\n0 1 0\n";
 
 TEST_F(Ply, PointCloudHasLinearColors) {
-  const Model model = load("a.ply", ply_header("ascii", 2, "property uchar red\nproperty uchar green\nproperty uchar blue\nproperty float quality\n") + "1 2 3 255 0 128 9\n4 5 6 0 255 0 9\n");
+  const Model model = load(
+      "a.ply", ply_header("ascii", 2,
+                          "property uchar red\nproperty uchar green\nproperty uchar blue\nproperty float quality\n") +
+                   "1 2 3 255 0 128 9\n4 5 6 0 255 0 9\n");
   EXPECT_EQ(model.primitives[0].topology, Topology::points);
   EXPECT_THAT(posed_corners(model), are_near({{1, 2, 3}, {4, 5, 6}}));
   EXPECT_THAT(model.primitives[0].colors, are_near<glm::vec4>({{1, 0, 0.21586, 1}, {0, 1, 0, 1}}));
@@ -152,7 +166,8 @@ TEST_F(Ply, PointCloudHasLinearColors) {
 
 TEST_F(Ply, ReadsBigEndianDataThatStartsWithALineFeed) {
   const std::string data("\x0A\x00\x00\x02\xFF\xFD", 6);
-  EXPECT_THAT(posed_corners(load("a.ply", ply_header("binary_big_endian", 1, "", "short") + data)), are_near({{2560, 2, -3}}));
+  EXPECT_THAT(posed_corners(load("a.ply", ply_header("binary_big_endian", 1, "", "short") + data)),
+              are_near({{2560, 2, -3}}));
 }
 
 TEST_F(Ply, KeepsTheDetailOfMapCoordinates) {
@@ -166,26 +181,38 @@ TEST_F(Ply, CoversAConcavePolygonOnce) {
 }
 
 TEST_F(Ply, ReadsStripsAndEdges) {
-  const Model strips = load("a.ply", ply_header("ascii", 4, "element tristrips 1\nproperty list int int vertex_indices\n") + square_rows + "8 0 1 3 2 -1 0 1 2\n");
+  const Model strips =
+      load("a.ply", ply_header("ascii", 4, "element tristrips 1\nproperty list int int vertex_indices\n") +
+                        square_rows + "8 0 1 3 2 -1 0 1 2\n");
   EXPECT_THAT(strips.primitives[0].indices, ElementsAre(0, 1, 3, 3, 1, 2, 0, 1, 2));
-  const Model edges = load("a.ply", ply_header("ascii", 4, "element edge 1\nproperty int vertex1\nproperty int vertex2\n") + square_rows + "1 3\n");
+  const Model edges =
+      load("a.ply", ply_header("ascii", 4, "element edge 1\nproperty int vertex1\nproperty int vertex2\n") +
+                        square_rows + "1 3\n");
   EXPECT_EQ(edges.primitives[0].topology, Topology::lines);
   EXPECT_THAT(posed_corners(edges), are_near({{1, 0, 0}, {0, 1, 0}}));
 }
 
 TEST_F(Ply, FacesMayHoldColorsOrTextureCoordinates) {
-  const Model colored = load("a.ply", ply_header("ascii", 4, one_face + "property uchar red\nproperty uchar green\nproperty uchar blue\n") + square_rows + "4 0 1 2 3 0 255 0\n");
+  const Model colored = load(
+      "a.ply", ply_header("ascii", 4, one_face + "property uchar red\nproperty uchar green\nproperty uchar blue\n") +
+                   square_rows + "4 0 1 2 3 0 255 0\n");
   EXPECT_EQ(colored.primitives[0].colors, std::vector(4, glm::vec4(0, 1, 0, 1)));
 
   folder.write("my scan.png", png_of({image::rgba(1, 2, 3)}));
-  const Model textured = load("a.ply", ply_header("ascii", 4, one_face + "property list uchar float texcoord\ncomment TextureFile my scan.png\n") + square_rows + "3 0 1 2 6 0 0 1 0 1 0.75\n");
+  const Model textured =
+      load("a.ply",
+           ply_header("ascii", 4, one_face + "property list uchar float texcoord\ncomment TextureFile my scan.png\n") +
+               square_rows + "3 0 1 2 6 0 0 1 0 1 0.75\n");
   EXPECT_THAT(textured.primitives[0].uvs[0], are_near<glm::vec2>({{0, 1}, {1, 1}, {1, 0.25}}));
-  EXPECT_EQ(textured.pictures.at(textured.materials[0].base_color_texture.value().picture).at(0, 0), image::rgba(1, 2, 3));
+  EXPECT_EQ(textured.pictures.at(textured.materials[0].base_color_texture.value().picture).at(0, 0),
+            image::rgba(1, 2, 3));
 }
 
 TEST_F(Ply, RefusesBadIndicesAndFalseCounts) {
-  EXPECT_THAT(loading("a.ply", ply_header("ascii", 4, one_face) + square_rows + "3 0 1 4\n"), is_refused_with("index 4 is past the 4 vertices"));
-  EXPECT_THAT(loading("a.ply", ply_header("ascii", 4, one_face) + square_rows + "3 0 1 -1\n"), is_refused_with("index -1"));
+  EXPECT_THAT(loading("a.ply", ply_header("ascii", 4, one_face) + square_rows + "3 0 1 4\n"),
+              is_refused_with("index 4 is past the 4 vertices"));
+  EXPECT_THAT(loading("a.ply", ply_header("ascii", 4, one_face) + square_rows + "3 0 1 -1\n"),
+              is_refused_with("index -1"));
   EXPECT_THAT(loading("a.ply", ply_header("ascii", 90'000'000, "") + square_rows), is_refused_with("cut short"));
   EXPECT_THAT(loading("a.ply", ply_header("ascii", 2'000'000'000, "") + square_rows), is_refused_with("limit"));
 }
@@ -197,7 +224,9 @@ TEST_F(Ply, IsRefusedWhereverItIsCut) {
   expect_cuts_refused("a.ply", text, text.size() - 1);
 }
 
-const std::string textured_obj = "mtllib my lib.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 0.75\nvn 0 0 2\nusemtl paint\nf 1/1/1 2/2/1 3/3/1\n";
+const std::string textured_obj =
+    "mtllib my lib.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 0.75\nvn 0 0 2\nusemtl paint\nf 1/1/1 2/2/1 "
+    "3/3/1\n";
 
 TEST_F(Obj, MaterialIsConverted) {
   folder.write("my lib.mtl", as_from_windows("newmtl paint\nKd 1 0.5 0\nKe 0 0 0.5\nNs 30\nd 0.25\n"));
@@ -241,7 +270,8 @@ TEST_F(Obj, WhatIsMissingIsAWarning) {
   folder.write("my lib.mtl", "newmtl paint\nmap_Kd gone.png\nmap_Ke bad.png\n");
   folder.write("bad.png", "no picture");
   EXPECT_THAT(load("a.obj", textured_obj).pictures, IsEmpty());
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("a.obj: is drawn without the materials of my lib.mtl"), HasSubstr("gone.png"), HasSubstr("bad.png")));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("a.obj: is drawn without the materials of my lib.mtl"),
+                                    HasSubstr("gone.png"), HasSubstr("bad.png")));
 }
 
 TEST_F(Obj, IsWeldedAndSplitByTopology) {
@@ -285,19 +315,23 @@ struct FbxFile {
   }
 
   void add_node(int id, std::string_view name, std::string_view subkind, std::string_view properties) {
-    add("Model", id, fmt::format("Model::{}", name), subkind, fmt::format("Version: 232\nProperties70: {{\n{}}}\n", properties));
+    add("Model", id, fmt::format("Model::{}", name), subkind,
+        fmt::format("Version: 232\nProperties70: {{\n{}}}\n", properties));
   }
 
   void link(int child, int parent, std::string_view to = "") {
-    connections += to.empty() ? fmt::format("C: \"OO\",{},{}\n", child, parent) : fmt::format("C: \"OP\",{},{},\"{}\"\n", child, parent, to);
+    connections += to.empty() ? fmt::format("C: \"OO\",{},{}\n", child, parent)
+                              : fmt::format("C: \"OP\",{},{},\"{}\"\n", child, parent, to);
   }
 
   /// Moves one component of an object's property from `from` to `to` in two seconds. Takes the identifiers 90 to 93.
   void animate(int object, std::string_view name, std::string_view component, double from, double to) {
-    add("AnimationStack", 90, "AnimStack::walk", "", "Properties70: {\n" + property("LocalStop", "KTime", "92372316000") + "}\n");
+    add("AnimationStack", 90, "AnimStack::walk", "",
+        "Properties70: {\n" + property("LocalStop", "KTime", "92372316000") + "}\n");
     add("AnimationLayer", 91, "AnimLayer::base", "");
     add("AnimationCurveNode", 92, "AnimCurveNode::moved", "");
-    add("AnimationCurve", 93, "AnimCurve::", "", array("KeyTime", "0,92372316000") + array("KeyValueFloat", fmt::format("{},{}", from, to)));
+    add("AnimationCurve", 93, "AnimCurve::", "",
+        array("KeyTime", "0,92372316000") + array("KeyValueFloat", fmt::format("{},{}", from, to)));
     link(91, 90);
     link(92, 91);
     link(92, object, name);
@@ -311,7 +345,10 @@ struct FbxFile {
               array("Vertices", "0,0,0,100,0,0,0,100,0") + array("PolygonVertexIndex", "0,1,-3") + "Layer: 0 {\n}\n");
     whole.link(1, node_parent);
     whole.link(2, 1);
-    return fmt::format("; FBX 7.4.0 project file\nFBXHeaderExtension: {{\nFBXVersion: 7400\n}}\nGlobalSettings: {{\nProperties70: {{\n{}}}\n}}\nObjects: {{\n{}}}\nConnections: {{\n{}}}\n", settings, whole.objects, whole.connections);
+    return fmt::format(
+        "; FBX 7.4.0 project file\nFBXHeaderExtension: {{\nFBXVersion: 7400\n}}\nGlobalSettings: {{\nProperties70: "
+        "{{\n{}}}\n}}\nObjects: {{\n{}}}\nConnections: {{\n{}}}\n",
+        settings, whole.objects, whole.connections);
   }
 };
 
@@ -325,29 +362,43 @@ std::string binary_fbx(const std::string& png) {
   const auto words = [](auto... values) { return bytes_of<std::uint32_t>({static_cast<std::uint32_t>(values)...}); };
   const auto text = [&](const std::string& value) { return "S" + words(value.size()) + value; };
   const auto id = [](std::int64_t value) { return "L" + bytes_of<std::int64_t>({value}); };
-  const auto object = [&](const std::string& kind, int number, const std::string& subkind, std::vector<Record> children) {
+  const auto object = [&](const std::string& kind, int number, const std::string& subkind,
+                          std::vector<Record> children) {
     return Record{kind, {id(number), text("a" + std::string("\0\1", 2) + kind), text(subkind)}, std::move(children)};
   };
   const auto link = [&](int child, int parent) { return Record{"C", {text("OO"), id(child), id(parent)}}; };
-  const Record one_material{"LayerElementMaterial", {"I" + words(0)}, {{"MappingInformationType", {text("AllSame")}}, {"ReferenceInformationType", {text("IndexToDirect")}}, {"Materials", {"i" + words(1, 0, 4, 0)}}}};
-  const Record layer{"Layer", {"I" + words(0)}, {{"LayerElement", {}, {{"Type", {text(one_material.name)}}, {"TypedIndex", {"I" + words(0)}}}}}};
+  const Record one_material{"LayerElementMaterial",
+                            {"I" + words(0)},
+                            {{"MappingInformationType", {text("AllSame")}},
+                             {"ReferenceInformationType", {text("IndexToDirect")}},
+                             {"Materials", {"i" + words(1, 0, 4, 0)}}}};
+  const Record layer{"Layer",
+                     {"I" + words(0)},
+                     {{"LayerElement", {}, {{"Type", {text(one_material.name)}}, {"TypedIndex", {"I" + words(0)}}}}}};
   const Record picture_name{"RelativeFilename", {text("gone.png")}};
   const std::vector<Record> records = {
       {"FBXHeaderExtension", {}, {{"FBXVersion", {"I" + words(7400)}}}},
-      {"Objects", {}, {
-          object("Model", 1, "Mesh", {{"Version", {"I" + words(232)}}}),
-          object("Geometry", 2, "Mesh", {{"Vertices", {"d" + words(9, 0, 72) + bytes_of<double>({0, 0, 0, 100, 0, 0, 0, 100, 0})}}, {"PolygonVertexIndex", {"i" + words(3, 0, 12, 0, 1, -3)}}, one_material, layer}),
-          object("Material", 3, "", {{"ShadingModel", {text("phong")}}}),
-          object("Texture", 4, "", {picture_name}),
-          object("Video", 5, "Clip", {picture_name, {"Content", {"R" + words(png.size()) + png}}})}},
-      {"Connections", {}, {link(1, 0), link(2, 1), link(3, 1), link(5, 4), {"C", {text("OP"), id(4), id(3), text("DiffuseColor")}}}}};
+      {"Objects",
+       {},
+       {object("Model", 1, "Mesh", {{"Version", {"I" + words(232)}}}),
+        object("Geometry", 2, "Mesh",
+               {{"Vertices", {"d" + words(9, 0, 72) + bytes_of<double>({0, 0, 0, 100, 0, 0, 0, 100, 0})}},
+                {"PolygonVertexIndex", {"i" + words(3, 0, 12, 0, 1, -3)}},
+                one_material,
+                layer}),
+        object("Material", 3, "", {{"ShadingModel", {text("phong")}}}), object("Texture", 4, "", {picture_name}),
+        object("Video", 5, "Clip", {picture_name, {"Content", {"R" + words(png.size()) + png}}})}},
+      {"Connections",
+       {},
+       {link(1, 0), link(2, 1), link(3, 1), link(5, 4), {"C", {text("OP"), id(4), id(3), text("DiffuseColor")}}}}};
 
   std::string file = std::string("Kaydara FBX Binary  \0\x1A\0", 23) + words(7400);
   const auto write_list = [&](const auto& self, const std::vector<Record>& list) -> void {
     for (const Record& record : list) {
       const std::size_t start = file.size();
       const std::string properties = std::accumulate(record.properties.begin(), record.properties.end(), std::string());
-      file += words(0, record.properties.size(), properties.size()) + static_cast<char>(record.name.size()) + record.name + properties;
+      file += words(0, record.properties.size(), properties.size()) + static_cast<char>(record.name.size()) +
+              record.name + properties;
       if (!record.children.empty()) self(self, record.children);
       file.replace(start, 4, words(file.size()));
     }
@@ -372,14 +423,16 @@ TEST_F(Fbx, IsInMetresWithYUp) {
 }
 
 TEST_F(Fbx, HonorsGeometricOffsets) {
-  FbxFile file{.node_properties = FbxFile::property("Lcl Rotation", "Lcl Rotation", "0,0,0") + FbxFile::property("GeometricTranslation", "Vector3D", "0,0,50")};
+  FbxFile file{.node_properties = FbxFile::property("Lcl Rotation", "Lcl Rotation", "0,0,0") +
+                                  FbxFile::property("GeometricTranslation", "Vector3D", "0,0,50")};
   EXPECT_THAT(posed_corners(load("a.fbx", file.text())), are_near({{0, 0, 0.5}, {1, 0, 0.5}, {0, 1, 0.5}}));
   file.animate(1, "Lcl Rotation", "d|X", 60, 120);
   EXPECT_THAT(posed_corners(load("a.fbx", file.text()), 0, 1), are_near({{0, -0.5, 0}, {1, -0.5, 0}, {0, -0.5, 1}}));
 }
 
 TEST_F(Fbx, TurnsAboutItsPivot) {
-  FbxFile file{.node_properties = FbxFile::property("RotationPivot", "Vector3D", "100,0,0") + FbxFile::property("Lcl Rotation", "Lcl Rotation", "0,0,0")};
+  FbxFile file{.node_properties = FbxFile::property("RotationPivot", "Vector3D", "100,0,0") +
+                                  FbxFile::property("Lcl Rotation", "Lcl Rotation", "0,0,0")};
   file.animate(1, "Lcl Rotation", "d|Z", 60, 120);
   EXPECT_THAT(posed_corners(load("a.fbx", file.text()), 0, 1), are_near({{1, -1, 0}, {1, 0, 0}, {0, -1, 0}}));
 }
@@ -388,8 +441,10 @@ TEST_F(Fbx, TurnsAboutItsPivot) {
 TEST_F(Fbx, SkinFollowsABoneWithAPreRotation) {
   FbxFile file;
   file.add_node(10, "mixamorig:Arm", "LimbNode",
-                FbxFile::property("PreRotation", "Vector3D", "0,0,90") + FbxFile::property("RotationActive", "bool", "1") +
-                    FbxFile::property("Lcl Translation", "Lcl Translation", "0,50,0") + FbxFile::property("Lcl Rotation", "Lcl Rotation", "0,0,0"));
+                FbxFile::property("PreRotation", "Vector3D", "0,0,90") +
+                    FbxFile::property("RotationActive", "bool", "1") +
+                    FbxFile::property("Lcl Translation", "Lcl Translation", "0,50,0") +
+                    FbxFile::property("Lcl Rotation", "Lcl Rotation", "0,0,0"));
   file.add("Deformer", 11, "Deformer::skin", "Skin");
   file.add("Deformer", 12, "SubDeformer::arm", "Cluster",
            FbxFile::array("Indexes", "2") + FbxFile::array("Weights", "0.5") +
@@ -409,7 +464,8 @@ TEST_F(Fbx, SkinFollowsABoneWithAPreRotation) {
 TEST_F(Fbx, SkinnedMeshMayLieDeepInTheTree) {
   FbxFile file{.node_parent = 32};
   for (const int id : {30, 31, 32}) {
-    file.add_node(id, fmt::format("group{}", id), "Null", FbxFile::property("Lcl Translation", "Lcl Translation", "0,0,100"));
+    file.add_node(id, fmt::format("group{}", id), "Null",
+                  FbxFile::property("Lcl Translation", "Lcl Translation", "0,0,100"));
     file.link(id, id == 30 ? 0 : id - 1);
   }
   file.add_node(10, "bone", "LimbNode", "");
@@ -425,8 +481,10 @@ TEST_F(Fbx, SkinnedMeshMayLieDeepInTheTree) {
 TEST_F(Fbx, MorphsOverTime) {
   FbxFile file;
   file.add("Deformer", 20, "Deformer::face", "BlendShape");
-  file.add("Deformer", 21, "SubDeformer::smile", "BlendShapeChannel", "DeformPercent: 0\n" + FbxFile::array("FullWeights", "100"));
-  file.add("Geometry", 22, "Geometry::smile", "Shape", FbxFile::array("Indexes", "1") + FbxFile::array("Vertices", "0,0,100") + FbxFile::array("Normals", "0,0,0"));
+  file.add("Deformer", 21, "SubDeformer::smile", "BlendShapeChannel",
+           "DeformPercent: 0\n" + FbxFile::array("FullWeights", "100"));
+  file.add("Geometry", 22, "Geometry::smile", "Shape",
+           FbxFile::array("Indexes", "1") + FbxFile::array("Vertices", "0,0,100") + FbxFile::array("Normals", "0,0,0"));
   for (const auto& [child, parent] : {std::pair{20, 2}, {21, 20}, {22, 21}}) file.link(child, parent);
   file.animate(21, "DeformPercent", "d|DeformPercent", 0, 100);
 

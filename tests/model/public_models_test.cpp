@@ -25,7 +25,8 @@ float farthest_stray(const std::vector<glm::vec3>& from, std::vector<glm::vec3> 
   float farthest = 0;
   for (const glm::vec3& point : from) {
     float nearest = std::numeric_limits<float>::infinity();
-    for (auto other = std::ranges::lower_bound(to, point.x - reach, {}, x); other != to.end() && other->x <= point.x + reach; ++other) {
+    for (auto other = std::ranges::lower_bound(to, point.x - reach, {}, x);
+         other != to.end() && other->x <= point.x + reach; ++other) {
       nearest = std::min(nearest, glm::distance(point, *other));
     }
     farthest = std::max(farthest, nearest);
@@ -63,10 +64,11 @@ TEST_F(PublicModels, CompressedOnesMoveAsTheirPlainTwinsDo) {
     const char* compressed;
     float tolerance;
   };
-  for (const auto& [plain, compressed, tolerance] : {
-           Twins{"CesiumMan/glTF-Binary/CesiumMan.glb", "CesiumMan/glTF-Draco/CesiumMan.gltf", 0.003F},
-           Twins{"Fox/glTF/Fox.gltf", "Fox/meshopt/Fox.glb", 0.5F},  // The fox is 155 long.
-           Twins{"AnimatedMorphCube/glTF-Binary/AnimatedMorphCube.glb", "AnimatedMorphCube/glTF-Quantized/AnimatedMorphCube.gltf", 0.01F}}) {
+  for (const auto& [plain, compressed, tolerance] :
+       {Twins{"CesiumMan/glTF-Binary/CesiumMan.glb", "CesiumMan/glTF-Draco/CesiumMan.gltf", 0.003F},
+        Twins{"Fox/glTF/Fox.gltf", "Fox/meshopt/Fox.glb", 0.5F},  // The fox is 155 long.
+        Twins{"AnimatedMorphCube/glTF-Binary/AnimatedMorphCube.glb",
+              "AnimatedMorphCube/glTF-Quantized/AnimatedMorphCube.gltf", 0.01F}}) {
     const std::vector<glm::vec3> expected = testing::posed_corners(load(plain), 0, 0.7);
     const std::vector<glm::vec3> found = testing::posed_corners(load(compressed), 0, 0.7);
     EXPECT_LE(farthest_stray(expected, found, tolerance), tolerance) << compressed;

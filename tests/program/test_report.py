@@ -44,7 +44,7 @@ def add_load_test(run, stage, shortfall):
 
 
 def read_csv(path):
-    with open(path, newline="", encoding="utf-8") as file:
+    with path.open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
 
 

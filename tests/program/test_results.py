@@ -21,7 +21,9 @@ def test_a_run_leaves_a_video_a_record_and_a_report(frusta):
 
     with h5py.File(results.folder / "run.h5") as run:
         rows = run["ticks"][:]
-    assert sorted(zip(rows["tick"], rows["rank"], strict=True)) == [(tick, rank) for tick in range(12) for rank in range(6)]
+    assert sorted(zip(rows["tick"], rows["rank"], strict=True)) == [
+        (tick, rank) for tick in range(12) for rank in range(6)
+    ]
     assert rows["pack_bytes"].sum() == results.summary["content_bytes"]
     assert rows["draw_bytes"].sum() == results.summary["rectangle_bytes"]
     assert "160x90" in (results.folder / "report.html").read_text()
