@@ -18,9 +18,9 @@ core::Bytes to_wire(Message message) {
 
 Message from_wire(core::Bytes bytes) {
   const core::ByteSpan all = bytes;
-  const auto payload_size =
-      core::ByteReader(all.last(std::min(all.size(), sizeof(std::uint64_t)))).read<std::uint64_t>();
-  core::ByteReader reader(all);
+  const core::ByteSpan trailer = all.last(std::min(all.size(), sizeof(std::uint64_t)));
+  const auto payload_size = core::ByteReader(trailer).read<std::uint64_t>();
+  core::ByteReader reader(all.first(all.size() - trailer.size()));
   reader.take(payload_size);
   Message message{.from = reader.read<RoleId>(), .to = reader.read<RoleId>()};
   core::deserialize(reader, message.head);
