@@ -126,6 +126,14 @@ export function watchKeys(sum) {
 }
 
 /**
+ * Even with `touch-action: none`, Chromium takes a swipe for a fling, and the next tap on a button for its end.
+ * @param {HTMLElement} target
+ */
+function preventGestures(target) {
+  target.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
+}
+
+/**
  * One pointer drags the picture along, two pinch, and the wheel walks.
  * @param {HTMLElement} view
  * @param {MotionSum} sum
@@ -134,6 +142,7 @@ export function watchPointers(view, sum) {
   /** @type {Map<number, PointerEvent>} */
   const latest = new Map();
 
+  preventGestures(view);
   view.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
     view.setPointerCapture(event.pointerId);
@@ -190,6 +199,7 @@ export function watchStick(stick, knob, sum) {
     push((2 * (event.x - x)) / width - 1, (2 * (event.y - y)) / height - 1);
   };
 
+  preventGestures(stick);
   stick.addEventListener("pointerdown", (event) => {
     stick.setPointerCapture(event.pointerId);
     follow(event);
