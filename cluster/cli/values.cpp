@@ -39,7 +39,7 @@ geometry::Size size_in(std::string_view text) {
 
 std::size_t choice_in(std::string_view text, std::span<const std::string_view> choices) {
   const auto found = std::ranges::find_if(choices, [text](std::string_view choice) {
-    return choice.size() == text.size() && strncasecmp(choice.data(), text.data(), text.size()) == 0;
+    return strcasecmp(std::string(choice).c_str(), std::string(text).c_str()) == 0;
   });
   if (found == choices.end()) throw core::InputError("expected one of {}, not \"{}\"", fmt::join(choices, ", "), text);
   return found - choices.begin();
