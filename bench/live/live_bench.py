@@ -29,9 +29,7 @@ def measure_latency(folder: Path) -> None:
     for ranks in (1, 4):
         (step,) = loadtest(PLATES, folder, "-n", ranks, "--clients", 1, "--size", "800x600")["steps"]
         p50, p99 = step["latency_ms_p50"], step["latency_ms_p99"]
-        print(
-            f"plates, -n {ranks}: {step['fps_min']:.1f} fps; latency {p50:.1f} ms, p99 {p99:.1f} ms; ", end=""
-        )
+        print(f"plates, -n {ranks}: {step['fps_min']:.1f} fps; latency {p50:.1f} ms, p99 {p99:.1f} ms; ", end="")
         print(f"two frame times {verdict(p50 < 2000 / 60)}")
 
 
@@ -61,7 +59,8 @@ def measure_stall(folder: Path) -> None:
             options = ("--clients", 4, "--size", "384x384", "--seconds", 4, "--stalled", stalled)
             return float(loadtest(server.connect_file, folder, *options)["steps"][0]["fps_mean"])
 
-        free, held = map(statistics.median, zip(*[(fps(0), fps(1)) for _ in range(3)], strict=True))
+        pairs = [(fps(0), fps(1)) for _ in range(3)]
+        free, held = (statistics.median(pair[i] for pair in pairs) for i in (0, 1))
         with Client(server.address["websocket_url"], 1024, "h264") as stalled:
             memory = []
             for pose in range(1000):
@@ -104,9 +103,7 @@ def measure_slowdown(folder: Path) -> None:
             recovery_s = max((at for at, age in ages if age >= 0.2), default=0)
             worst, settled = max(age for _, age in ages), statistics.median(age for at, age in ages if at > 3)
             print(f"{codec}, {mbit_per_s} Mbit/s falls to a tenth: frames up to {1000 * worst:.0f} ms old, ", end="")
-            print(
-                f"200 ms after {recovery_s:.1f} s, then {1000 * settled:.0f} ms; 3 s {verdict(recovery_s <= 3)}"
-            )
+            print(f"200 ms after {recovery_s:.1f} s, then {1000 * settled:.0f} ms; 3 s {verdict(recovery_s <= 3)}")
 
 
 def measure_many(folder: Path) -> None:

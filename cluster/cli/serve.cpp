@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdlib>
 
 #include "cli/job.h"
@@ -35,6 +36,14 @@ std::string tunnel_command(const server::Address& address, const std::string& no
                      address.port, target, node);
 }
 
+/// Whoever waits for the file must not find an earlier server's.
+void clear_connect_file(const std::filesystem::path& file) {
+  const bool is_gone = unlink(file.c_str()) == 0 || errno == ENOENT;
+  if (!is_gone || access(std::filesystem::absolute(file).parent_path().c_str(), W_OK) != 0) {
+    throw core::InputError("{}: cannot write: {}", file.string(), std::generic_category().message(errno));
+  }
+}
+
 class ServeCommand : public Command {
  public:
   std::string name() const override { return "serve"; }
@@ -42,7 +51,13 @@ class ServeCommand : public Command {
 
   std::vector<Option> options() override {
     server::Settings& server = live_.reception.server;
+    server.max_picture_pixels = 1920 * 1080;
     const std::vector<Option> own{
+        {"--max-size", "WxH", "A view of more pixels gets smaller pictures (default: 1920x1080)",
+         [&server](const auto& text) {
+           const auto [width, height] = size_in(text);
+           server.max_picture_pixels = width * height;
+         }},
         {"--listen", "HOST:PORT", "Default: a free port on 127.0.0.1. Any other address means TLS",
          [&server](const auto& text) { take_address(text, server); }},
         {"--connect-file", "FILE", "Write the link there, as JSON that only you can read",
@@ -74,9 +89,7 @@ class ServeCommand : public Command {
     if (leads) {
       run_.check_folder();
       if (!token_file_.empty()) live_.reception.server.token = read_token(token_file_);
-      if (!connect_file_.empty() && access(std::filesystem::absolute(connect_file_).parent_path().c_str(), W_OK) != 0) {
-        throw core::InputError("{}: cannot write in its folder", connect_file_.string());
-      }
+      if (!connect_file_.empty()) clear_connect_file(connect_file_);
     }
     live_.reception.on_serving = std::bind_front(&ServeCommand::announce, this);
     run_.director.on_finished = std::bind_front(&ServeCommand::print, this);
@@ -93,7 +106,8 @@ class ServeCommand : public Command {
   void announce(const roles::Post& post, const server::Address& address) {
     port_ = address.port;
     const bool on_terminal = launch::logs_to_terminal();
-    if (connect_file_.empty() && !on_terminal) connect_file_ = fmt::format("frusta-connect-{}.json", address.port);
+    has_own_connect_file_ = connect_file_.empty() && !on_terminal;
+    if (has_own_connect_file_) connect_file_ = fmt::format("frusta-connect-{}.json", address.port);
     if (!connect_file_.empty()) {
       Json connect{{"version", 1},
                    {"url", address.url},
@@ -111,12 +125,15 @@ class ServeCommand : public Command {
       core::log_info("serving on {} port {}; the link is \"url\" in {}", address.host, address.port,
                      std::filesystem::absolute(connect_file_).string());
     }
-    core::log_info("from another machine, first run: {}", tunnel_command(address, post.peers()[post.role().rank].host));
+    core::log_info("from another machine, {}run: {}",
+                   address.host == "127.0.0.1" ? "first " : "put localhost in the link, and first ",
+                   tunnel_command(address, post.peers()[post.role().rank].host));
     if (!address.fingerprint.empty())
       core::log_info("the certificate's SHA-256 fingerprint is {}", address.fingerprint);
   }
 
   void print(const roles::Summary& summary) const {
+    if (has_own_connect_file_) unlink(connect_file_.c_str());
     core::log_info("served {} frames in {:.0f} s{}", summary.run.frames, summary.run.run_s,
                    run_.director.folder.empty() ? "" : "; see " + run_.report_path());
     if (!cluster_.json) return;
@@ -130,6 +147,7 @@ class ServeCommand : public Command {
   LiveOptions live_;
   std::filesystem::path connect_file_;
   std::filesystem::path token_file_;
+  bool has_own_connect_file_ = false;
   int port_ = 0;
 };
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "avatar/avatar.h"
-#include "avatar/limits.h"
 #include "geometry/sub_frustum.h"
 
 namespace frusta::roles {
@@ -11,11 +10,10 @@ namespace {
 
 constexpr std::uint64_t figure_triangles = 4672;
 
-/// Holds a figure in any pose. An upload may reach farther than a person does.
-geometry::Box box_around(const avatar::Gait& gait, bool is_upload) {
-  const geometry::Box person{{-0.8, -0.1, -0.8}, {0.8, 2.1, 0.8}};
-  const geometry::Box upload{glm::dvec3(-avatar::max_reach_m), glm::dvec3(avatar::max_reach_m)};
-  const geometry::Box& reach = is_upload ? upload : person;
+/// Holds a built-in figure in any pose.
+const geometry::Box person{{-0.8, -0.1, -0.8}, {0.8, 2.1, 0.8}};
+
+geometry::Box box_around(const avatar::Gait& gait, const geometry::Box& reach) {
   return {gait.feet + gait.scale * reach.min, gait.feet + gait.scale * reach.max};
 }
 
@@ -37,8 +35,8 @@ Crowd::Arrival Crowd::join(ClientId client, double now_s) {
   const avatar::Walker walker(start.view.position, start.view.orientation, start.floor_y_m, now_s, start.figure_scale);
   const avatar::Gait gait = walker.gait(now_s);
   Guest& guest = guests_
-                     .emplace(client, Guest{place, start, walker, glm::inverse(avatar::world_from_origin(gait)),
-                                            box_around(gait, false)})
+                     .emplace(client, Guest{place, start, walker, glm::inverse(avatar::world_from_origin(gait)), person,
+                                            box_around(gait, person)})
                      .first->second;
   if (start.seat) {
     taken_seats_.insert(*start.seat);
@@ -47,7 +45,7 @@ Crowd::Arrival Crowd::join(ClientId client, double now_s) {
   }
   const std::uint16_t source = new_source();
   source_owners_[source] = client;
-  guest.awaited[source] = false;
+  guest.awaited[source] = std::nullopt;
   return {start, AddAvatar{source, place, figure_triangles}};
 }
 
@@ -60,7 +58,7 @@ std::vector<std::uint16_t> Crowd::leave(ClientId client) {
   }
   std::vector<std::uint16_t> sources;
   if (guest.avatar) sources.push_back(*guest.avatar);
-  for (const auto& [source, is_upload] : guest.awaited) sources.push_back(source);
+  for (const auto& [source, reach] : guest.awaited) sources.push_back(source);
   for (const std::uint16_t source : sources) source_owners_.erase(source);
   return sources;
 }
@@ -68,16 +66,16 @@ std::vector<std::uint16_t> Crowd::leave(ClientId client) {
 void Crowd::move(const server::Moved& moved, double now_s) {
   Guest& guest = guests_.at(moved.client);
   guest.walker.follow(moved.position, moved.orientation, now_s);
-  guest.box = box_around(guest.walker.gait(now_s), guest.has_upload);
+  guest.box = box_around(guest.walker.gait(now_s), guest.reach);
   disturb(guest.box, moved.client);
 }
 
-std::optional<std::uint16_t> Crowd::expect_upload(ClientId client) {
+std::optional<std::uint16_t> Crowd::expect_upload(ClientId client, const geometry::Box& reach) {
   const auto guest = guests_.find(client);
   if (guest == guests_.end()) return std::nullopt;
   const std::uint16_t source = new_source();
   source_owners_[source] = client;
-  guest->second.awaited[source] = true;
+  guest->second.awaited[source] = reach;
   return source;
 }
 
@@ -85,13 +83,14 @@ std::optional<Crowd::Change> Crowd::settle(std::uint16_t source, bool has_loaded
   const auto owner = source_owners_.find(source);
   if (owner == source_owners_.end()) return std::nullopt;
   Guest& guest = guests_.at(owner->second);
-  const bool is_upload = guest.awaited.extract(source).mapped();
+  const std::optional<geometry::Box> reach = guest.awaited.extract(source).mapped();
+  const bool is_upload = reach.has_value();
+  if (is_upload && has_loaded) guest.reach = *reach;
   // A built-in figure that an upload has overtaken is the one to go.
   const bool goes = !has_loaded || (guest.avatar && !is_upload);
   const Change change{owner->second, is_upload, goes ? source : std::exchange(guest.avatar, source)};
   if (change.replaced) source_owners_.erase(*change.replaced);
-  guest.has_upload |= is_upload && has_loaded;
-  guest.box = box_around(guest.walker.gait(now_s), guest.has_upload);
+  guest.box = box_around(guest.walker.gait(now_s), guest.reach);
   disturb(guest.box, change.client);
   return change;
 }

@@ -33,7 +33,7 @@ class Crowd {
   void move(const server::Moved& moved, double now_s);
 
   /// A source for the client's upload, unless it has left.
-  std::optional<std::uint16_t> expect_upload(ClientId client);
+  std::optional<std::uint16_t> expect_upload(ClientId client, const geometry::Box& reach);
 
   struct Change {
     ClientId client;
@@ -57,12 +57,12 @@ class Crowd {
     avatar::Walker walker;
     /// Takes its seat's figure to the origin.
     glm::dmat4 origin_from_seat;
-    /// Holds its figure in any pose.
+    /// Each holds its figure in any pose: at the origin, and where it is.
+    geometry::Box reach;
     geometry::Box box;
     std::optional<std::uint16_t> avatar;
-    bool has_upload = false;
-    /// Sources that are loading, and whether each is an upload.
-    std::map<std::uint16_t, bool> awaited;
+    /// Sources that are loading, with the reach of those that are uploads.
+    std::map<std::uint16_t, std::optional<geometry::Box>> awaited;
     /// Its last view, if nothing in that moves.
     std::optional<geometry::View> still_view;
   };

@@ -14,6 +14,11 @@ namespace {
 constexpr int orders_per_gateway = 2;
 /// A tick is answered whole, so its first frame waits for all its views to be drawn.
 constexpr std::size_t views_per_order = 16;
+constexpr int pixels_per_order = 4 << 20;
+
+/// For all the uploads that are shown.
+constexpr std::uint64_t max_upload_bytes = 4ULL << 30;
+constexpr std::uint64_t context_bytes = 32 << 20;
 
 /// Returns false if it was stopped first.
 bool sleep_for(double seconds, const std::stop_token& stop) {
@@ -85,26 +90,52 @@ void Reception::on(const server::Joined& joined) {
 void Reception::on(const server::Moved& moved) { crowd_->move(moved, scene_clock_.elapsed_s()); }
 
 void Reception::on(server::Uploaded& uploaded) {
-  converter_.post([this, client = uploaded.client, file = std::move(uploaded.file)] {
-    try {
-      core::Bytes converted = avatar::convert_upload(file, settings_.levels);
-      const std::uint64_t triangles = model::triangles_of(*avatar::uploaded_avatar(converted).model);
-      post_.defer([this, client, triangles, converted = std::move(converted)]() mutable {
-        const std::optional<std::uint16_t> source = crowd_->expect_upload(client);
-        if (source)
-          post_.send(plan::director_id, AddAvatar{.source = *source, .triangles = triangles}, std::move(converted));
-      });
-    } catch (const std::exception& error) {
-      server_.answer_upload(client, error.what());
-    }
+  const std::weak_ptr waiting = files_[uploaded.client] = std::make_shared<const core::Bytes>(std::move(uploaded.file));
+  converter_.post([this, client = uploaded.client, waiting] {
+    const auto file = waiting.lock();
+    if (!file) return;
+    post_.defer(
+        [this, client, upload = convert(*file, settings_.levels)]() mutable { add_upload(client, std::move(upload)); });
   });
+}
+
+Reception::Upload Reception::convert(core::ByteSpan file, scene::Levels levels) {
+  try {
+    core::Bytes converted = avatar::convert_upload(file, levels);
+    const scene::Actor actor = avatar::uploaded_avatar(converted);
+    return {std::move(converted), model::triangles_of(*actor.model), avatar::reach_of(actor)};
+  } catch (const std::exception& error) {
+    return {.error = error.what()};
+  }
+}
+
+void Reception::add_upload(server::ClientId client, Upload upload) {
+  files_.erase(client);
+  // The model, and its copy in each of the two kinds of memory that OpenGL may keep.
+  const std::uint64_t bytes = 3 * upload.converted.size() + context_bytes;
+  std::uint64_t total = bytes;
+  for (const auto& [source, taken] : upload_bytes_) total += taken;
+  if (upload.error.empty() && total > max_upload_bytes) upload.error = "avatar: the server has no room for another";
+  if (!upload.error.empty()) return server_.answer_upload(client, upload.error);
+
+  const std::optional<std::uint16_t> source = crowd_->expect_upload(client, upload.reach);
+  if (!source) return;
+  upload_bytes_[*source] = bytes;
+  post_.send(plan::director_id, AddAvatar{.source = *source, .triangles = upload.triangles},
+             std::move(upload.converted));
+}
+
+void Reception::remove_avatar(std::uint16_t source) {
+  upload_bytes_.erase(source);
+  post_.send(plan::director_id, RemoveAvatar{source});
 }
 
 void Reception::on(const server::Left& left) {
   const RoleId gateway = gateway_of_.extract(left.client).mapped();
   --gateways_.at(gateway).clients;
   post_.send(gateway, ClientGone{left.client});
-  for (const std::uint16_t source : crowd_->leave(left.client)) post_.send(plan::director_id, RemoveAvatar{source});
+  for (const std::uint16_t source : crowd_->leave(left.client)) remove_avatar(source);
+  files_.erase(left.client);
   if (settings_.logs_clients) core::log_info("client {} left; {} here", left.client, gateway_of_.size());
 }
 
@@ -112,19 +143,34 @@ void Reception::show_avatar(const AvatarReady& ready) {
   const std::optional<Crowd::Change> change =
       crowd_->settle(ready.source, ready.error.empty(), scene_clock_.elapsed_s());
   if (!change) return;
-  if (change->replaced) post_.send(plan::director_id, RemoveAvatar{*change->replaced});
+  if (change->replaced) remove_avatar(*change->replaced);
   if (change->is_upload) server_.answer_upload(change->client, ready.error);
+}
+
+Order Reception::take_order(RoleId gateway) {
+  const auto is_its_client = [&](server::ClientId client) {
+    const auto found = gateway_of_.find(client);
+    return found != gateway_of_.end() && found->second == gateway;
+  };
+  Order order;
+  for (int pixels = 0; order.requests.size() < views_per_order && pixels < pixels_per_order;) {
+    const std::vector<server::Request> next = server_.take_requests(
+        [&](server::ClientId client) {
+          return is_its_client(client) && std::ranges::count(order.requests, client, &server::Request::client) == 0;
+        },
+        1);
+    if (next.empty()) break;
+    pixels += next[0].view.size.width * next[0].view.size.height;
+    order.requests.push_back(next[0]);
+  }
+  return order;
 }
 
 void Reception::place_orders() {
   for (const server::ClientId client : crowd_->take_stale()) server_.invalidate(client);
   for (auto& [id, gateway] : gateways_) {
-    const auto is_its_client = [this, id = id](server::ClientId client) {
-      const auto found = gateway_of_.find(client);
-      return found != gateway_of_.end() && found->second == id;
-    };
     for (; gateway.open_orders < orders_per_gateway; ++gateway.open_orders) {
-      Order order{.requests = server_.take_requests(is_its_client, views_per_order)};
+      Order order = take_order(id);
       if (order.requests.empty()) break;
       order.moment = crowd_->moment_for(order.requests, scene_clock_.elapsed_s());
       post_.send(id, std::move(order));

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 
 #include "core/clock.h"
@@ -37,12 +38,24 @@ class Reception : public Role {
     int open_orders = 0;
   };
 
+  struct Upload {
+    core::Bytes converted;
+    std::uint64_t triangles = 0;
+    geometry::Box reach;
+    /// Why there is none.
+    std::string error;
+  };
+
   void open(const Start& start);
   void on(const server::Joined& joined);
   void on(const server::Moved& moved);
   void on(server::Uploaded& uploaded);
   void on(const server::Left& left);
   void on(server::Due) {}
+  static Upload convert(core::ByteSpan file, scene::Levels levels);
+  void add_upload(server::ClientId client, Upload upload);
+  void remove_avatar(std::uint16_t source);
+  Order take_order(RoleId gateway);
   void show_avatar(const AvatarReady& ready);
   void place_orders();
 
@@ -55,9 +68,13 @@ class Reception : public Role {
   std::map<server::ClientId, RoleId> gateway_of_;
   /// Events that come before the job has started.
   std::vector<server::Event> early_;
-  server::Server server_;
+  /// Files that wait for the converter, which passes over those that are gone from here.
+  std::map<server::ClientId, std::shared_ptr<const core::Bytes>> files_;
+  /// What each upload takes on its content rank, by source.
+  std::map<std::uint16_t, std::uint64_t> upload_bytes_;
   /// One upload at a time leaves the processors to the frames.
   core::Pool converter_{1};
+  server::Server server_;
   std::jthread alarm_;
 };
 

@@ -146,6 +146,7 @@ Figure adapted(model::Character character) {
   drop_unused_morph_targets(figure.model);
   figure.model = model::checked(std::move(figure.model));
   check_counts(figure.model);
+  limit_blending(figure.model);
   shrink_textures(figure.model);
   stand_on_origin(figure, rig.has_value());
   return figure;

@@ -6,6 +6,7 @@
 
 #include "avatar/figure.h"
 #include "avatar/pack.h"
+#include "model/hull.h"
 #include "model/levels.h"
 
 namespace frusta::avatar {
@@ -35,6 +36,27 @@ model::Pose pose_of(const scene::Actor& actor, const Gait& gait, double scene_ti
   const model::Moment idle{animation_named(model, "idle"), actor.start_s + scene_time_s};
   const model::Moment walk{animation_named(model, "walk"), actor.speed * gait.walk_s};
   return model::pose_between(model, idle, walk, walk.animation ? gait.walk_share : 0);
+}
+
+geometry::Box reach_of(const scene::Actor& actor) {
+  constexpr int moments = 32;
+  constexpr double between_moments_m = 0.1;
+  double longest_s = 0;
+  for (const model::Animation& animation : actor.model->animations)
+    longest_s = std::max(longest_s, animation.duration_s);
+
+  const model::Hull hull(*actor.model);
+  geometry::Box reach;
+  for (int i = 0; i < 2 * moments; ++i) {
+    const double time_s = longest_s * (i % moments) / moments;
+    const Gait gait{.walk_s = time_s / actor.speed, .walk_share = i < moments ? 0.0 : 1.0};
+    for (const glm::dvec3& point : hull.points(pose_of(actor, gait, time_s))) {
+      const glm::dvec3 placed = actor.world_from_model * glm::dvec4(point, 1);
+      const double radius = std::hypot(placed.x, placed.z);
+      reach.add(geometry::Box{{-radius, placed.y, -radius}, {radius, placed.y, radius}});
+    }
+  }
+  return {reach.min - between_moments_m, reach.max + between_moments_m};
 }
 
 glm::dmat4 world_from_origin(const Gait& gait) {

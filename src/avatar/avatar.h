@@ -29,6 +29,9 @@ scene::Actor uploaded_avatar(core::ByteSpan converted);
 /// Blends the animations "idle" and "walk", as far as the actor has them. Its `speed` applies to the walk alone.
 model::Pose pose_of(const scene::Actor& actor, const Gait& gait, double scene_time_s);
 
+/// Holds the actor in any gait at the origin, whichever way it faces.
+geometry::Box reach_of(const scene::Actor& actor);
+
 /// Takes an avatar from the origin to its place.
 glm::dmat4 world_from_origin(const Gait& gait);
 

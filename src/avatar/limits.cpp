@@ -48,6 +48,10 @@ std::vector<glm::dvec3> placed_vertices(const Figure& figure, const model::Pose&
   return placed;
 }
 
+bool is_blended(const model::Model& model, model::Part part) {
+  return model.materials[model.primitives[part.primitive].material].alpha_mode == model::AlphaMode::blend;
+}
+
 void check_pose(const Figure& figure, const model::Pose& pose) {
   const auto is_near = [](const glm::dvec3& point) {
     return glm::all(glm::lessThanEqual(glm::abs(point), glm::dvec3(max_reach_m)));
@@ -59,15 +63,29 @@ void check_pose(const Figure& figure, const model::Pose& pose) {
       throw InputError("reaches more than {} m from its feet as it moves", max_reach_m);
     }
     const std::vector<std::uint32_t>& indices = figure.model.primitives[part.primitive].indices;
+    const double weight = is_blended(figure.model, part) ? blended_area_weight : 1;
     for (std::size_t i = 0; i < indices.size(); i += 3) {
       const glm::dvec3& corner = placed[indices[i]];
-      area_m2 += glm::length(glm::cross(placed[indices[i + 1]] - corner, placed[indices[i + 2]] - corner)) / 2;
+      area_m2 += weight * glm::length(glm::cross(placed[indices[i + 1]] - corner, placed[indices[i + 2]] - corner)) / 2;
     }
   }
   if (area_m2 > max_area_m2) throw InputError("is over the limit of {} square metres of surface", max_area_m2);
 }
 
 }  // namespace
+
+void limit_blending(model::Model& model) {
+  std::uint64_t triangles = 0;
+  for (const model::Part part : model::parts_of(model)) {
+    if (is_blended(model, part)) triangles += model.primitives[part.primitive].indices.size() / 3;
+  }
+  if (triangles <= max_blended_triangles) return;
+  for (model::Material& material : model.materials) {
+    if (material.alpha_mode != model::AlphaMode::blend) continue;
+    material.alpha_mode = model::AlphaMode::mask;
+    material.alpha_cutoff = std::max(material.base_color.a / 2, 0.01F);
+  }
+}
 
 void check_counts(const model::Model& model) {
   check_limit(model.nodes.size(), max_nodes, "nodes");

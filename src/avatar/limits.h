@@ -33,6 +33,12 @@ inline constexpr double max_reach_m = 3;
 /// Of all triangles: what bounds the pixels to shade. A person's skin has 2.
 inline constexpr double max_area_m2 = 200;
 
+/// A blended surface is drawn once for each peel, so its area counts this many times; and with more triangles than
+/// this, an avatar's blended materials are cut out at half their alpha instead.
+inline constexpr double blended_area_weight = 5;
+inline constexpr std::uint64_t max_blended_triangles = 10'000;
+void limit_blending(model::Model& model);
+
 /// Each throws an InputError that names the limit. The model is a checked one.
 void check_counts(const model::Model& model);
 void check_textures(const model::Model& model);

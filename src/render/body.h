@@ -74,7 +74,7 @@ class Body {
 
  private:
   const PosedVertices* posed_vertices(std::size_t part, std::uint32_t vertex_count, Workspace& workspace) const;
-  void draw_part(std::size_t part, const Shot& shot, Workspace& workspace) const;
+  void draw_part(std::size_t index, const Shot& shot, Workspace& workspace) const;
 
   scene::Actor actor_;
   std::shared_ptr<const Geometry> geometry_;

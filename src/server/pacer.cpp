@@ -1,6 +1,7 @@
 #include "server/pacer.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace frusta::server {
 namespace {
@@ -30,6 +31,7 @@ bool Pacer::Rationed::grant(double now_s) {
 Pacer::Pacer(const protocol::Hello& hello, const Settings& settings)
     : codec_(hello.codec),
       fps_(std::min(hello.fps, settings.max_fps)),
+      max_pixels_(settings.max_picture_pixels),
       rate_(codec_, fps_, settings.max_bits_per_s),
       camera_(hello.resume),
       size_(hello.size),
@@ -66,6 +68,12 @@ bool Pacer::invalidate(double now_s) {
   return true;
 }
 
+geometry::Size Pacer::full_size() const {
+  const double scale = std::min(std::sqrt(static_cast<double>(max_pixels_) / (size_.width * size_.height)), 1.0);
+  const auto scaled = [scale](int side) { return std::max<int>(std::lround(side * scale), protocol::min_view_side); };
+  return {scaled(size_.width), scaled(size_.height)};
+}
+
 double Pacer::needed_s() const { return std::min({changed_s_, resize_.due_s, key_frame_.due_s}); }
 
 double Pacer::sharpening_s() const {
@@ -87,7 +95,7 @@ Request Pacer::take(double now_s) {
   const Request request{.view = {.position = camera_->position,
                                  .orientation = camera_->orientation,
                                  .tangents = geometry::tangents_of(camera_->fov_y_degrees, size_),
-                                 .size = is_sharpening ? size_ : rate_.reduced(size_)},
+                                 .size = is_sharpening ? full_size() : rate_.reduced(full_size())},
                         .stream = {.codec = codec_,
                                    .max_bits_per_s = rate_.bits_per_s(),
                                    .fps = is_sharpening ? std::min(fps_, sharpening_fps) : fps_,
@@ -99,7 +107,7 @@ Request Pacer::take(double now_s) {
                                  .size = request.view.size,
                                  .allowed_bits_per_s = static_cast<float>(rate_.bits_per_s())},
                       .is_sharpening = is_sharpening,
-                      .is_reduced = request.view.size != size_});
+                      .is_reduced = request.view.size != full_size()});
 
   if (!is_sharpening) last_change_taken_s_ = now_s;
   changed_s_ = never_s;
@@ -130,7 +138,7 @@ void Pacer::acknowledge(const protocol::Ack& ack, double now_s) {
     receipt.is_typical = !is_sharpening && header.allowed_bits_per_s <= static_cast<float>(rate_.bits_per_s());
     receipt.acknowledged_s = now_s;
     receipt.held_s = ack.held_ms / 1000.0;
-    rate_.observe(receipt, size_);
+    rate_.observe(receipt, full_size());
   }
 }
 

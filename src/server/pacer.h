@@ -71,11 +71,13 @@ class Pacer {
     Receipt receipt;
   };
 
+  geometry::Size full_size() const;
   double needed_s() const;
   double sharpening_s() const;
 
   video::StreamCodec codec_;
   double fps_;
+  int max_pixels_;
   RateControl rate_;
   double welcomed_s_ = never_s;
 
@@ -83,6 +85,7 @@ class Pacer {
   std::uint32_t pose_number_ = 0;
   double pose_arrival_s_ = long_ago_s;
   bool is_pose_answered_ = true;
+  /// As the client asked for it.
   geometry::Size size_;
   geometry::Size wanted_size_;
   Rationed resize_{1 / protocol::max_resizes_per_s};

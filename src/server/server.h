@@ -10,6 +10,7 @@
 
 #include "core/bytes.h"
 #include "geometry/view.h"
+#include "protocol/limits.h"
 #include "protocol/timing.h"
 #include "video/stream.h"
 
@@ -31,6 +32,8 @@ struct Settings {
   bool behind_proxy = false;
   int max_clients = 1024;
   double max_fps = 60;
+  /// A view of more pixels gets smaller pictures, as every client waits for a share of their time.
+  int max_picture_pixels = protocol::max_view_pixels;
   double max_bits_per_s = 40e6;
   /// For the files of all clients together, from their first chunk until answer_upload().
   std::size_t max_upload_memory_bytes = 512 << 20;

@@ -197,6 +197,25 @@ GltfFile layered(std::uint32_t triangles) {
   return file;
 }
 
+TEST(Upload, ManyBlendedTrianglesAreCutOutInstead) {
+  for (const std::uint64_t triangles : {max_blended_triangles, max_blended_triangles + 1}) {
+    model::Model model{.nodes = {{.primitives = {0}}}, .materials = {{.alpha_mode = model::AlphaMode::blend}}};
+    model.primitives.emplace_back().indices.resize(3 * triangles);
+    limit_blending(model);
+    EXPECT_EQ(model.materials[0].alpha_mode == model::AlphaMode::mask, triangles > max_blended_triangles);
+  }
+}
+
+TEST(Upload, TheReachHoldsTheFigureInEveryGaitAndLittleMore) {
+  const Actor figure = default_avatar(3, scene::Levels::none);
+  const geometry::Box reach = reach_of(figure);
+  geometry::Box both = reach;
+  for (int i = 0; i < 20; ++i)
+    both.add(bounds_at(figure, {.heading_rad = 1.0 * i, .walk_s = 0.13 * i, .walk_share = i % 3 / 2.0}));
+  EXPECT_EQ(both.size(), reach.size());
+  EXPECT_LT(reach.max.x, 1);
+}
+
 TEST(Upload, WhatWouldSlowOthersIsRefused) {
   EXPECT_THAT(uploading(layered(max_triangles + 1)), is_refused_with("avatar: ", "150000 triangles"));
   EXPECT_THAT(uploading(layered(200)), is_refused_with("200 square metres"));

@@ -178,6 +178,12 @@ def test_another_address_means_tls(frusta, tmp_path):
         assert "certificate" in frusta.run(*small).stderr
 
 
+def test_a_view_past_the_largest_size_gets_smaller_pictures(frusta, tmp_path):
+    with serving(frusta.scene(FLOOR), tmp_path, "--max-size", "128x32") as server:
+        client = Client(server.address["websocket_url"], 2000)
+        assert pixels(client.frame()).shape == (64, 64, 3)
+
+
 def test_a_port_that_is_taken_is_named(frusta):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -190,3 +196,4 @@ def test_it_stops_by_itself_and_names_a_connect_file_of_its_own(frusta, tmp_path
     assert json.loads(done.stdout)["frames"] == 0
     assert f"frusta-connect-{json.loads(done.stdout)['port']}.json" in done.stderr
     assert "token=" not in done.stderr
+    assert not list(tmp_path.glob("*.json"))

@@ -20,7 +20,7 @@ std::vector<std::uint16_t> shown(Crowd& crowd) {
 TEST(Crowd, KeepsAnUploadThatOvertakesTheBuiltInFigure) {
   Crowd crowd = empty_hall();
   const std::uint16_t figure = crowd.join(7, 0).figure->source;
-  const std::uint16_t upload = crowd.expect_upload(7).value();
+  const std::uint16_t upload = crowd.expect_upload(7, {glm::dvec3(-1), glm::dvec3(1)}).value();
   EXPECT_TRUE(shown(crowd).empty());
   EXPECT_EQ(crowd.settle(upload, true, 0)->replaced, std::nullopt);
   EXPECT_EQ(crowd.settle(figure, true, 0)->replaced, figure);
@@ -31,7 +31,7 @@ TEST(Crowd, KeepsTheFigureIfAnUploadFails) {
   Crowd crowd = empty_hall();
   const std::uint16_t figure = crowd.join(7, 0).figure->source;
   crowd.settle(figure, true, 0);
-  const std::uint16_t upload = crowd.expect_upload(7).value();
+  const std::uint16_t upload = crowd.expect_upload(7, {glm::dvec3(-1), glm::dvec3(1)}).value();
   EXPECT_EQ(crowd.settle(upload, false, 0)->replaced, upload);
   EXPECT_THAT(crowd.leave(7), ElementsAre(figure));
 }
@@ -42,7 +42,7 @@ TEST(Crowd, ForgetsWhatIsLoadingForAClientThatLeft) {
   EXPECT_THAT(crowd.leave(7), ElementsAre(first.figure->source));
   const Crowd::Arrival second = crowd.join(8, 0);
   EXPECT_FALSE(crowd.settle(first.figure->source, true, 0));
-  EXPECT_FALSE(crowd.expect_upload(7));
+  EXPECT_FALSE(crowd.expect_upload(7, {glm::dvec3(-1), glm::dvec3(1)}));
   EXPECT_EQ(second.start.view.position, first.start.view.position);
 }
 
