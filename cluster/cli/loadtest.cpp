@@ -7,6 +7,7 @@
 #include "cli/run_options.h"
 #include "core/files.h"
 #include "core/log.h"
+#include "launch/launch.h"
 #include "protocol/limits.h"
 #include "roles/conductor.h"
 #include "roles/generator.h"
@@ -88,9 +89,9 @@ class LoadtestCommand : public Command {
         {"--min-bitrate", "MBIT", "That each client must be allowed (default: 2)",
          [&targets](const auto& text) { targets.min_mbit_per_s = number_in(text, 0, 1000); }},
         {"--motion", "turn|walk|FILE.csv", "How clients move (default: turn)",
-         [this](const auto& text) { load_.motion = loadgen::parse_motion(text); }},
+         [this](const auto& text) { load_.motion = loadgen::parse_motion(motion_ = text); }},
         {"--avatars", "GLOB", "Files that the clients upload in turn",
-         [this](const auto& text) { load_.avatars = loadgen::find_avatars(text); }},
+         [this](const auto& text) { load_.avatars = loadgen::find_avatars(avatars_ = text); }},
         {"--network", "DELAY_MS,MBIT", "Each client's link",
          [this](const auto& text) { load_.network = loadgen::parse_network(network_ = text); }},
         {"--stalled", "N", "Further clients that stop reading",
@@ -99,7 +100,7 @@ class LoadtestCommand : public Command {
         {"--fingerprint", "SHA256", "Of the certificate of the server at URL",
          [this](const auto& text) { conductor_.server.fingerprint = text; }},
     };
-    return joined({cluster_.options(), run_.options(true), own, live_.options()});
+    return joined({cluster_.options(), run_.options(true), own, server_options()});
   }
 
   int run(std::span<const std::string> arguments) override {
@@ -109,12 +110,69 @@ class LoadtestCommand : public Command {
   }
 
  private:
+  /// Each notes that it was given.
+  std::vector<Option> server_options() {
+    std::vector<Option> options = live_.options();
+    for (Option& option : options) {
+      option.take = [this, name = option.names, take = std::move(option.take)](const std::string& text) {
+        take(text);
+        server_option_ = name;
+      };
+    }
+    return options;
+  }
+
+  /// Against a server that runs already.
+  void refuse_server_options() const {
+    const plan::RankCounts& counts = cluster_.counts;
+    std::string name = server_option_;
+    if (cluster_.fan_in) name = "--fan-in";
+    if (counts.content || counts.merge || counts.gateway) name = "--ranks with content, merge or gateway";
+    if (!name.empty()) {
+      throw core::InputError("{} has no effect on a server that runs already; give it to frusta serve", name);
+    }
+  }
+
+  /// The test's own server would fall short by its settings, whatever the machine can do.
+  void refuse_low_caps() const {
+    const server::Settings& server = live_.reception.server;
+    const std::uint32_t counted = conductor_.client_counts.empty() ? 1 : conductor_.client_counts.back();
+    if (const std::uint32_t clients = counted + load_.stalled_clients; std::cmp_greater(clients, server.max_clients)) {
+      throw core::InputError("--max-clients is {}, but the test has {} clients{}", server.max_clients, clients,
+                             load_.stalled_clients == 0 ? "" : ", the stalled ones included");
+    }
+    if (server.max_bits_per_s < 1e6 * conductor_.targets.min_mbit_per_s) {
+      throw core::InputError("--max-bitrate is {:g}, below the --min-bitrate of {:g}, so no step could hold",
+                             server.max_bits_per_s / 1e6, conductor_.targets.min_mbit_per_s);
+    }
+  }
+
+  /// `shown` is the part of the target before its token.
+  void keep_token_private(const std::string& shown, bool is_url) const {
+    if (std::error_code ignored; !is_url && !std::filesystem::exists(cluster_.scene, ignored)) {
+      throw core::InputError("{}: is no file, and a link starts with http:// or https://", shown);
+    }
+    if (is_url && cluster_.ranks_wanted() > 1 && !launch::launched_rank()) {
+      throw core::InputError(
+          "{}: starting ranks would copy the token into their arguments; in place of the URL, give the file of frusta "
+          "serve --connect-file",
+          shown);
+    }
+  }
+
   plan::Plan prepare(const std::vector<int>& node_of_rank, bool leads) {
     if (conductor_.client_counts.empty() && !find_capacity_)
       throw core::InputError("--clients or --find-capacity is required");
     const std::string target = cluster_.scene;
-    const bool is_url = target.find("://") != std::string::npos;
+    const std::string shown = target.substr(0, target.find_first_of("?#"));
+    const bool is_url = shown.find("://") != std::string::npos;
+    if (shown != target) keep_token_private(shown, is_url);
     const bool is_connect_file = !is_url && core::lowercase_extension(target) == ".json";
+    if (is_url || is_connect_file) {
+      refuse_server_options();
+    } else {
+      refuse_low_caps();
+    }
     if (is_url) conductor_.server.url = target;
     if (is_connect_file && leads) conductor_.server = read_connect_file(target);
 
@@ -130,8 +188,7 @@ class LoadtestCommand : public Command {
       live_.reception.server.host = "0.0.0.0";
     }
     settle_load();
-    describe(is_url ? target.substr(0, target.find_first_of("?#")) : target,
-             plan);  // The token stays out of the results.
+    describe(is_url ? shown : target, plan);
     return plan;
   }
 
@@ -139,7 +196,10 @@ class LoadtestCommand : public Command {
     load_.size = size_.value_or(live_.scene.camera.size.value_or(load_.size));
     if (save_streams_) load_.streams_folder = run_.director.folder;
     conductor_.targets.fps = live_.reception.server.max_fps = load_.fps;
-    conductor_.on_concluded = [this](record::LoadTest found) { *findings_ = std::move(found); };
+    conductor_.on_concluded = [this](record::LoadTest found, const std::string& failure) {
+      *findings_ = std::move(found);
+      failure_ = failure;
+    };
     live_.reception.logs_clients = false;
     live_.reception.on_serving = [](const roles::Post& post, const server::Address& address) {
       post.send(post.plan().leader(), roles::Serving{address.websocket_url, address.fingerprint});
@@ -151,11 +211,23 @@ class LoadtestCommand : public Command {
     run.settings = {{"size", fmt::format("{}x{}", load_.size.width, load_.size.height)},
                     {"fps", fmt::format("{}", load_.fps)},
                     {"seconds", fmt::format("{}", load_.seconds)},
-                    {"network", network_}};
-    if (plan.find(plan::Kind::reception))
+                    {"network", network_},
+                    {"motion", motion_},
+                    {"avatars", avatars_},
+                    {"stalled", std::to_string(load_.stalled_clients)}};
+    if (plan.find(plan::Kind::reception)) {
+      const server::Settings& server = live_.reception.server;
+      run.settings.emplace_back("max-clients", std::to_string(server.max_clients));
+      run.settings.emplace_back("max-bitrate", fmt::format("{:g}", server.max_bits_per_s / 1e6));
+      run.settings.emplace_back("delay", fmt::format("draw={},merge={},encode={}", live_.content.delay_ms,
+                                                     live_.merge_delay_ms, live_.encode_delay_ms));
       std::ranges::copy(spelled(live_.content, plan), std::back_inserter(run.settings));
+    }
     run_.director.load_test = findings_;
-    run_.director.on_finished = std::bind_front(&LoadtestCommand::print, this);
+    run_.director.on_finished = [this](const roles::Summary& summary) {
+      print(summary);
+      if (!failure_.empty()) throw core::Error("{}; the results are those of the steps that ended", failure_);
+    };
   }
 
   std::unique_ptr<roles::Role> make_role(const roles::Post& post) const {
@@ -200,6 +272,12 @@ class LoadtestCommand : public Command {
   roles::ConductorSettings conductor_;
   std::optional<geometry::Size> size_;
   std::string network_ = "unshaped";
+  std::string motion_ = "turn";
+  std::string avatars_ = "built-in";
+  /// The last that was given of those that set up a server.
+  std::string server_option_;
+  /// What cut the test short.
+  std::string failure_;
   bool find_capacity_ = false;
   bool save_streams_ = false;
   std::shared_ptr<record::LoadTest> findings_ = std::make_shared<record::LoadTest>();

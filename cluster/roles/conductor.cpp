@@ -3,6 +3,7 @@
 #include "core/log.h"
 #include "core/serial.h"
 #include "loadgen/verdict.h"
+#include "roles/generator.h"
 
 namespace frusta::roles {
 
@@ -11,6 +12,7 @@ Conductor::Conductor(const Post& post, ConductorSettings settings) : post_(post)
 }
 
 void Conductor::receive(Message message) {
+  if (has_ended_) return;
   if (const auto* serving = std::get_if<Serving>(&message.head)) {
     settings_.server = *serving;
     begin_step();
@@ -25,7 +27,10 @@ void Conductor::receive(Message message) {
     conclude();
   } else {
     core::ByteReader reader(message.payload);
-    core::deserialize(reader, samples_[message.from]);
+    ShareOutcome outcome;
+    core::deserialize(reader, outcome);
+    if (!outcome.failure.text.empty()) return fail(outcome.failure);
+    samples_[message.from] = std::move(outcome.samples);
     if (samples_.size() == generators_.size()) end_step();
   }
 }
@@ -52,16 +57,26 @@ void Conductor::begin_step() {
 void Conductor::end_step() {
   std::vector<loadgen::Samples> shares;
   for (auto& [generator, samples] : std::exchange(samples_, {})) shares.push_back(std::move(samples));
-  const record::Step& step = steps_.emplace_back(loadgen::summarize(shares, settings_.targets));
+  if (const std::optional cause = loadgen::loss_of_server(shares)) return fail({1, "lost the server: " + *cause});
+  const record::Step& step = steps_.emplace_back(loadgen::summarize(shares, settings_.targets, steps_));
   core::log_info("{} {}: {:.1f} frames a second at least, {:.0f} ms median latency; {}", step.clients,
                  step.clients == 1 ? "client" : "clients", step.fps_min, step.latency_ms_p50,
                  step.shortfall.empty() ? "holds" : step.shortfall);
+  if (step.frames != 0 && step.content_bytes == 0) {
+    core::log_warning("no client of this step had any of the scene in view, so it says little of the capacity");
+  }
   begin_step();
 }
 
-void Conductor::conclude() {
-  if (!settings_.on_concluded) return;
-  std::exchange(settings_.on_concluded, {})(loadgen::conclude(steps_, settings_.targets));
+void Conductor::fail(const Failure& failure) {
+  if (!steps_.empty()) return conclude(failure.text);
+  has_ended_ = true;
+  post_.send(plan::director_id, failure);
+}
+
+void Conductor::conclude(const std::string& failure) {
+  has_ended_ = true;
+  settings_.on_concluded(loadgen::conclude(steps_, settings_.targets), failure);
   post_.send(plan::director_id, Finished{});
 }
 

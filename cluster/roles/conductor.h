@@ -19,8 +19,9 @@ struct ConductorSettings {
   std::vector<std::uint32_t> client_counts;
   std::uint32_t max_clients = 1024;
   loadgen::Targets targets;
-  /// Called with the findings before the director writes the results.
-  std::function<void(record::LoadTest)> on_concluded;
+  /// Called with the findings before the director writes the results. `failure` is what cut the test short, or
+  /// empty.
+  std::function<void(record::LoadTest, const std::string& failure)> on_concluded;
 };
 
 /// Leads a load test from step to step, and ends the job.
@@ -32,7 +33,8 @@ class Conductor : public Role {
  private:
   void begin_step();
   void end_step();
-  void conclude();
+  void fail(const Failure& failure);
+  void conclude(const std::string& failure = "");
 
   Post post_;
   ConductorSettings settings_;
@@ -40,6 +42,7 @@ class Conductor : public Role {
   /// Those with a share in this step.
   std::vector<RoleId> generators_;
   std::size_t joined_ = 0;
+  bool has_ended_ = false;
   std::map<RoleId, loadgen::Samples> samples_;
 };
 

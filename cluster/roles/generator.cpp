@@ -2,6 +2,7 @@
 
 #include "core/serial.h"
 #include "loadgen/generator.h"
+#include "roles/host.h"
 
 namespace frusta::roles {
 
@@ -25,9 +26,15 @@ void Generator::receive(Message message) {
       post_.send(conductor, ShareJoined{});
       may_measure_.acquire();
     };
+    ShareOutcome outcome;
+    try {
+      outcome.samples =
+          loadgen::run_clients(share.url, settings_, share.first, share.count, share.total, stop, await_others);
+    } catch (const std::exception& error) {
+      outcome.failure = failure_of(error, place_of(post_.peers(), post_.role().rank));
+    }
     core::Bytes payload;
-    core::serialize(
-        payload, loadgen::run_clients(share.url, settings_, share.first, share.count, share.total, stop, await_others));
+    core::serialize(payload, outcome);
     post_.send(conductor, Sampled{}, std::move(payload));
   }));
 }

@@ -2,11 +2,22 @@
 
 #include <semaphore>
 #include <thread>
+#include <tuple>
 
+#include "loadgen/samples.h"
 #include "loadgen/settings.h"
 #include "roles/role.h"
 
 namespace frusta::roles {
+
+/// The payload of Sampled.
+struct ShareOutcome {
+  loadgen::Samples samples;
+  /// Its text is empty if the share was measured.
+  Failure failure;
+
+  static auto members(auto& self) { return std::tie(self.samples, self.failure); }
+};
 
 /// Runs its share of each step of a load test.
 class Generator : public Role {

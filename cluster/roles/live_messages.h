@@ -82,7 +82,7 @@ struct ShareJoined {};
 /// The conductor, to the generators: all clients have joined.
 struct Measure {};
 
-/// A generator, to the conductor. The payload is its loadgen::Samples.
+/// A generator, to the conductor. The payload is a ShareOutcome.
 struct Sampled {};
 
 }  // namespace frusta::roles

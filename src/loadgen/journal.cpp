@@ -53,7 +53,10 @@ void add_stages(ClientSamples& samples, const Journal& journal, std::size_t inde
 }  // namespace
 
 ClientSamples measure(const Journal& journal, const Window& window, double closed_s) {
-  ClientSamples samples{.latencies_ms = latencies_ms(journal, window, closed_s), .failure = journal.failure};
+  ClientSamples samples{.latencies_ms = latencies_ms(journal, window, closed_s),
+                        .failure = journal.failure,
+                        .ending = journal.ending,
+                        .granted_fps = journal.granted_fps};
   for (std::size_t i = 0; i < journal.frames.size(); ++i) {
     const Journal::Frame& frame = journal.frames[i];
     if (!frame.is_decoded) ++samples.decode_errors;

@@ -44,6 +44,8 @@ struct Journal {
   std::vector<SentPose> poses;
   std::vector<Frame> frames;
   std::string failure;
+  Ending ending = Ending::none;
+  double granted_fps = 0;
 };
 
 struct Window {

@@ -19,7 +19,9 @@ constexpr glm::dvec3 up{0, 1, 0};
 /// Turning all the way round would leave most views empty, and make the load depend on the length of the test.
 constexpr double swing_degrees = 30;
 constexpr double slowest_turn_degrees_per_s = 8;
-constexpr double smallest_circle_radius_m = 2;
+/// In seconds of walking, so that they suit a scene of any scale.
+constexpr double smallest_loop_radius_s = 0.4;
+constexpr double gaze_distance_s = 3;
 /// A pose equal to the last gets no frame, so a recording that rests would seem to be ill served.
 constexpr double tremor_degrees = 0.01;
 
@@ -34,13 +36,15 @@ Pose turning(const Pose& spawn, std::uint32_t client, double time_s) {
   return {spawn.position, yawed(leftwards(client) * yaw_degrees) * spawn.orientation};
 }
 
+/// The loop lies behind the spawn, and the gaze rests on a point ahead of it, so what the spawn shows stays in view.
 Pose walking(const Pose& spawn, double walk_m_per_s, std::uint32_t client, double time_s) {
-  const double radius_m = leftwards(client) * smallest_circle_radius_m * (1 + spread(client) / 2);
+  const double radius_s = smallest_loop_radius_s * (1 + spread(client) / 2);
+  const double right_s = -leftwards(client) * radius_s * std::sin(time_s / radius_s);
+  const double back_s = radius_s * (1 - std::cos(time_s / radius_s));
   const glm::dvec3 right = spawn.orientation * glm::dvec3(1, 0, 0);
-  const double heading_rad = std::atan2(-right.z, right.x);
-  const glm::dvec3 from_centre = glm::angleAxis(heading_rad, up) * glm::dvec3(radius_m, 0, 0);
-  const glm::dquat turn = glm::angleAxis(walk_m_per_s * time_s / radius_m, up);
-  return {spawn.position - from_centre + turn * from_centre, turn * spawn.orientation};
+  const glm::dquat heading = glm::angleAxis(std::atan2(-right.z, right.x), up);
+  return {spawn.position + heading * (walk_m_per_s * glm::dvec3(right_s, 0, back_s)),
+          glm::angleAxis(std::atan2(right_s, back_s + gaze_distance_s), up) * spawn.orientation};
 }
 
 Pose replaying(const std::vector<Waypoint>& waypoints, std::uint32_t client, double time_s) {

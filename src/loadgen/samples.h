@@ -36,6 +36,9 @@ struct FrameSample {
   bool is_full_size = true;
 };
 
+/// How a client's visit ended early.
+enum class Ending : std::uint8_t { none, timed_out, turned_away, disconnected };
+
 /// What one client saw in the measured window.
 struct ClientSamples {
   std::vector<FrameSample> frames;
@@ -49,10 +52,13 @@ struct ClientSamples {
   std::uint64_t rectangle_bytes = 0;
   /// Why it was not served to the end, if it was not.
   std::string failure;
+  Ending ending = Ending::none;
+  /// What the server's welcome allowed; 0 without one.
+  double granted_fps = 0;
 
   static auto members(auto& self) {
     return std::tie(self.frames, self.latencies_ms, self.stages, self.timed_frames, self.decode_errors,
-                    self.content_bytes, self.rectangle_bytes, self.failure);
+                    self.content_bytes, self.rectangle_bytes, self.failure, self.ending, self.granted_fps);
   }
 };
 

@@ -11,6 +11,11 @@
 namespace frusta::loadgen {
 namespace {
 
+using StageMs = std::array<double, names(Stage{}).size()>;
+
+/// Less is noise.
+constexpr double least_growth_ms = 1;
+
 /// The least value that `share` of them do not exceed; 0 if there are none.
 double quantile(std::vector<float> values, double share) {
   if (values.empty()) return 0;
@@ -21,7 +26,7 @@ double quantile(std::vector<float> values, double share) {
 }
 
 /// The ways in which a client can fall short, the gravest first.
-enum class Miss : std::uint8_t { failure, decoding, fps, latency, size, bit_rate, none };
+enum class Miss : std::uint8_t { client_cap, fps_cap, failure, decoding, fps, latency, size, bit_rate, none };
 
 /// How one client fared.
 struct Score {
@@ -35,6 +40,9 @@ struct Score {
 };
 
 Miss first_miss(const Score& score, double seconds, const Targets& targets) {
+  const double granted_fps = score.samples->granted_fps;
+  if (score.samples->ending == Ending::turned_away) return Miss::client_cap;
+  if (granted_fps != 0 && granted_fps < Targets::fps_tolerance * targets.fps) return Miss::fps_cap;
   if (!score.samples->failure.empty()) return Miss::failure;
   if (score.samples->decode_errors != 0) return Miss::decoding;
   // The window's edges can cost one frame.
@@ -66,6 +74,10 @@ Score score_of(const ClientSamples& client, double seconds, const Targets& targe
 std::string describe_miss(std::span<const Score> scores, const Targets& targets) {
   const auto least = [&](double Score::* member) { return std::ranges::min(scores, {}, member).*member; };
   switch (scores.front().miss) {
+    case Miss::fps_cap:
+      return fmt::format("asked for {:g} fps, but the server is set to give at most {:g}", targets.fps,
+                         scores.front().samples->granted_fps);
+    case Miss::client_cap:
     case Miss::failure:
       return fmt::format("went unserved: {}", scores.front().samples->failure);
     case Miss::decoding:
@@ -94,18 +106,33 @@ std::vector<StageTime> stage_totals(std::span<const Score> scores) {
   return totals;
 }
 
-std::array<double, names(Stage{}).size()> ms_by_stage(std::span<const StageTime> totals) {
-  std::array<double, names(Stage{}).size()> ms{};
-  for (const StageTime& total : totals) ms.at(static_cast<std::size_t>(total.stage)) += total.total_ms;
+/// Of a mean frame.
+StageMs ms_by_stage(std::span<const Score> scores) {
+  double frames = 0;
+  for (const Score& score : scores) frames += score.samples->timed_frames;
+  StageMs ms{};
+  for (const StageTime& total : stage_totals(scores)) {
+    ms.at(static_cast<std::size_t>(total.stage)) += total.total_ms / std::max(frames, 1.0);
+  }
   return ms;
 }
 
-/// The stage in which these clients' frames spent the most time. Waiting only follows from the others.
-void name_bottleneck(record::Step& step, std::span<const Score> scores) {
+/// How much each stage has grown since `held`; or the times themselves, if none has.
+StageMs growth_since(const record::Step& held, const StageMs& ms) {
+  StageMs growth{};
+  for (std::size_t stage = 0; stage < std::min(ms.size(), held.stage_ms.size()); ++stage) {
+    if (static_cast<Stage>(stage) != Stage::wait) growth[stage] = ms[stage] - held.stage_ms[stage].second;
+  }
+  return std::ranges::max(growth) >= least_growth_ms ? growth : ms;
+}
+
+/// The stage of these clients' frames that grew most since `held` or, without one, took longest. Waiting only follows
+/// from the others.
+void name_bottleneck(record::Step& step, std::span<const Score> scores, const record::Step* held) {
   std::vector<StageTime> totals = stage_totals(scores);
   std::erase_if(totals, [](const StageTime& total) { return total.stage == Stage::wait; });
   if (totals.empty()) return;
-  const std::array ms = ms_by_stage(totals);
+  const StageMs ms = held == nullptr ? ms_by_stage(scores) : growth_since(*held, ms_by_stage(scores));
   const StageTime worst = std::ranges::max(totals, {}, [&](const StageTime& total) {
     return std::pair(ms.at(static_cast<std::size_t>(total.stage)), total.total_ms);
   });
@@ -113,14 +140,27 @@ void name_bottleneck(record::Step& step, std::span<const Score> scores) {
   step.bottleneck_rank = worst.rank;
 }
 
-void judge(record::Step& step, std::vector<Score> scores, const Targets& targets) {
+/// The smallest, because growth stands out most from it. Null if none held.
+const record::Step* smallest_held(std::span<const record::Step> steps) {
+  const record::Step* smallest = nullptr;
+  for (const record::Step& step : steps) {
+    if (step.shortfall.empty() && (smallest == nullptr || step.clients < smallest->clients)) smallest = &step;
+  }
+  return smallest;
+}
+
+void judge(record::Step& step, std::vector<Score> scores, const Targets& targets, const record::Step* held) {
   const Miss gravest = std::ranges::min(scores, {}, &Score::miss).miss;
-  if (gravest == Miss::failure) name_bottleneck(step, scores);  // Those who were turned away have no times.
+  if (gravest == Miss::failure) name_bottleneck(step, scores, held);  // The unserved may have no times.
   std::erase_if(scores, [gravest](const Score& score) { return score.miss != gravest; });
-  if (gravest == Miss::size || gravest == Miss::bit_rate) {
+  if (gravest == Miss::client_cap) {
+    step.bottleneck = "the server's cap on clients";
+  } else if (gravest == Miss::fps_cap) {
+    step.bottleneck = "the server's cap on fps";
+  } else if (gravest == Miss::size || gravest == Miss::bit_rate) {
     step.bottleneck = core::name_of(Stage::link);  // A server lowers these for no other reason.
   } else {
-    name_bottleneck(step, scores);
+    name_bottleneck(step, scores, gravest == Miss::none ? nullptr : held);
   }
   if (gravest == Miss::none) return;
   const std::string who =
@@ -130,7 +170,6 @@ void judge(record::Step& step, std::vector<Score> scores, const Targets& targets
 
 void add_totals(record::Step& step, std::span<const Score> scores) {
   std::vector<float> latencies;
-  double timed_frames = 0;
   for (const Score& score : scores) {
     const ClientSamples& client = *score.samples;
     step.fps_mean += score.fps / step.clients;
@@ -139,7 +178,6 @@ void add_totals(record::Step& step, std::span<const Score> scores) {
     step.decode_errors += client.decode_errors;
     step.content_bytes += client.content_bytes;
     step.rectangle_bytes += client.rectangle_bytes;
-    timed_frames += client.timed_frames;
     latencies.insert(latencies.end(), client.latencies_ms.begin(), client.latencies_ms.end());
   }
   step.fps_min = std::ranges::min(scores, {}, &Score::fps).fps;
@@ -147,9 +185,9 @@ void add_totals(record::Step& step, std::span<const Score> scores) {
   step.latency_ms_p50 = quantile(latencies, 0.5);
   step.latency_ms_p90 = quantile(latencies, 0.9);
   step.latency_ms_p99 = quantile(latencies, 0.99);
-  const std::array ms = ms_by_stage(stage_totals(scores));
+  const StageMs ms = ms_by_stage(scores);
   for (std::size_t stage = 0; stage < ms.size(); ++stage) {
-    step.stage_ms.emplace_back(names(Stage{})[stage], ms[stage] / std::max(timed_frames, 1.0));
+    step.stage_ms.emplace_back(names(Stage{})[stage], ms[stage]);
   }
 }
 
@@ -174,7 +212,7 @@ struct Bracket {
 
 }  // namespace
 
-record::Step summarize(std::span<const Samples> shares, const Targets& targets) {
+record::Step summarize(std::span<const Samples> shares, const Targets& targets, std::span<const record::Step> earlier) {
   std::vector<Score> scores;
   record::Step step;
   for (const Samples& share : shares) {
@@ -187,8 +225,19 @@ record::Step summarize(std::span<const Samples> shares, const Targets& targets) 
   if (scores.empty()) return step;
   step.clients = scores.size();
   add_totals(step, scores);
-  judge(step, std::move(scores), targets);
+  judge(step, std::move(scores), targets, smallest_held(earlier));
   return step;
+}
+
+std::optional<std::string> loss_of_server(std::span<const Samples> shares) {
+  std::optional<std::string> cause;
+  for (const Samples& share : shares) {
+    for (const ClientSamples& client : share.clients) {
+      if (client.ending != Ending::disconnected) return std::nullopt;
+      cause = client.failure;
+    }
+  }
+  return cause;
 }
 
 std::optional<std::uint32_t> next_client_count(std::span<const record::Step> steps, std::uint32_t ceiling) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "loadgen/samples.h"
@@ -12,8 +13,13 @@
 namespace frusta::loadgen {
 
 /// Judges one step from the shares of all its generators, in the order of their clients. Its times are those of the
-/// samples, in core::system_time_s().
-record::Step summarize(std::span<const Samples> shares, const Targets& targets);
+/// samples, in core::system_time_s(). If it falls short and one of the `earlier` steps held, its bottleneck is the
+/// stage that grew most.
+record::Step summarize(std::span<const Samples> shares, const Targets& targets,
+                       std::span<const record::Step> earlier = {});
+
+/// The cause, if every client was disconnected. Such a step says nothing of the capacity.
+std::optional<std::string> loss_of_server(std::span<const Samples> shares);
 
 /// The number of clients to try after `steps` in a search for the capacity, or nothing once that is known. It doubles
 /// from 1 until a step falls short or has `ceiling` clients, and then bisects.

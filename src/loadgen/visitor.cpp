@@ -6,6 +6,14 @@
 #include "loadgen/spread.h"
 
 namespace frusta::loadgen {
+namespace {
+
+/// The protocol tells these refusals from others only by their words.
+constexpr std::string_view full_words = "the server is full";
+constexpr std::string_view busy_words = "the server is busy";
+constexpr double upload_retry_s = 0.25;
+
+}  // namespace
 
 Visitor::Visitor(net::Loop& loop, core::Pool& decoding, const client::Dial& dial, const Settings& settings,
                  const Part& part)
@@ -26,17 +34,13 @@ client::Handlers Visitor::handlers() {
             if (stream != nullptr) stream->add(frame.data);
           },
       .on_receipt = [this](const client::Receipt& receipt) { note(receipt); },
-      .on_upload_result =
-          [this](const protocol::UploadResult& result) {
-            if (upload_ != Upload::running) return;
-            if (!result.error.empty()) throw core::InputError("{}: {}", part_.avatar->path.string(), result.error);
-            upload_ = Upload::done;
-          },
+      .on_upload_result = [this](const protocol::UploadResult& result) { end_upload(result); },
       .on_failure =
           [this](const protocol::Failure& failure) {
             if (!is_welcome() && !failure.may_reconnect)
               throw core::InputError("the server refused: {}", failure.message);
             journal_.failure = failure.message;
+            journal_.ending = failure.message.starts_with(full_words) ? Ending::turned_away : Ending::disconnected;
             timer_.cancel();
           },
   };
@@ -49,13 +53,30 @@ bool Visitor::is_answered_until(double time_s) const {
   return !journal_.frames.empty() && journal_.frames.back().pose_number + 1 >= journal_.schedule.first_after(time_s);
 }
 
+bool Visitor::wants_to_upload() const {
+  return upload_ == Upload::wanted && is_welcome() && !has_failed() && now_s() >= next_upload_s_;
+}
+
 void Visitor::upload() {
   upload_ = Upload::running;
   client_.upload(part_.avatar->file);
 }
 
+void Visitor::end_upload(const protocol::UploadResult& result) {
+  if (upload_ != Upload::running) return;
+  if (result.error.empty()) {
+    upload_ = Upload::done;
+  } else if (result.error.starts_with(busy_words)) {
+    upload_ = Upload::wanted;
+    next_upload_s_ = now_s() + upload_retry_s;
+  } else {
+    throw core::InputError("{}: {}", part_.avatar->path.string(), result.error);
+  }
+}
+
 void Visitor::end_joining() {
   if (has_settled()) return;
+  journal_.ending = Ending::timed_out;
   journal_.failure =
       fmt::format("no {} within {:g} s", journal_.frames.empty() ? "frame" : "avatar", settings_.max_join_s);
 }
@@ -63,6 +84,7 @@ void Visitor::end_joining() {
 void Visitor::start_moving(const protocol::Welcome& welcome) {
   if (is_welcome()) return;
   welcome_ = welcome;
+  journal_.granted_fps = welcome.fps;
   first_pose_ = next_pose_ = journal_.schedule.first_after(now_s());
   await_next_pose();
 }

@@ -35,7 +35,7 @@ class Visitor {
   /// The poses due until `time_s` are answered, or never will be.
   bool is_answered_until(double time_s) const;
 
-  bool wants_to_upload() const { return upload_ == Upload::wanted && is_welcome() && !has_failed(); }
+  bool wants_to_upload() const;
   bool is_uploading() const { return upload_ == Upload::running && !has_failed(); }
   void upload();
 
@@ -52,6 +52,7 @@ class Visitor {
 
   client::Handlers handlers();
   void start_moving(const protocol::Welcome& welcome);
+  void end_upload(const protocol::UploadResult& result);
   void await_next_pose();
   void send_pose();
   void note(const client::Receipt& receipt);
@@ -61,6 +62,7 @@ class Visitor {
   Journal journal_;
   std::optional<protocol::Welcome> welcome_;
   Upload upload_;
+  double next_upload_s_ = 0;
   std::uint32_t first_pose_ = 0;
   std::uint32_t next_pose_ = 0;
   net::Timer timer_;

@@ -116,6 +116,20 @@ TEST_F(Generator, CountsClientsThatAFullServerTurnsAway) {
   const record::Step step = summarize(std::array{run(testing::PaintingServer({.max_clients = 2}), 3)}, {});
   EXPECT_THAT(step.shortfall, HasSubstr("1 of 3 clients went unserved"));
   EXPECT_EQ(step.fps_min, 0);
+  EXPECT_EQ(step.bottleneck, "the server's cap on clients");
+}
+
+TEST_F(Generator, NamesAServerThatGrantsFewerFrames) {
+  const record::Step step = summarize(std::array{run(testing::PaintingServer({.max_fps = 5}), 1)}, {.fps = 20});
+  EXPECT_EQ(step.shortfall, "the client asked for 20 fps, but the server is set to give at most 5");
+  EXPECT_EQ(step.bottleneck, "the server's cap on fps");
+}
+
+TEST_F(Generator, UploadsAgainToABusyServer) {
+  testing::PaintingServer server({.max_upload_memory_bytes = 1 << 20});
+  settings.avatars = {folder.write("a.glb", std::string(1 << 20, 'a'))};
+  EXPECT_THAT(run(server, 3).clients, Each(Field(&ClientSamples::failure, "")));
+  EXPECT_EQ(server.uploads().size(), 3);
 }
 
 TEST_F(Generator, CountsFramesThatDoNotDecode) {

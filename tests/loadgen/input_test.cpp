@@ -120,11 +120,14 @@ TEST(Motion, TurnsSlowlyInPlace) {
   }
 }
 
-TEST(Motion, WalksAheadAtTheServersSpeed) {
+TEST(Motion, WalksAtTheServersSpeedNearItsSpawnAndKeepsLookingAtWhatLayAhead) {
   EXPECT_TRUE(rc::check([](std::uint8_t client, std::uint8_t time_s) {
     const auto at = [&](double when_s) { return pose_at({Motion::Kind::walk}, spawn, 1.4, client, when_s); };
     const glm::dvec3 velocity = (at(time_s + 1e-4).position - at(time_s).position) / 1e-4;
-    RC_ASSERT(glm::distance(velocity, 1.4 * ahead(at(time_s))) < 1e-3);
+    const glm::dvec3 sight = spawn.position + 4.2 * ahead(spawn);
+    RC_ASSERT(std::abs(glm::length(velocity) - 1.4) < 1e-3);
+    RC_ASSERT(glm::distance(at(time_s).position, spawn.position) < 1.7);
+    RC_ASSERT(glm::distance(ahead(at(time_s)), glm::normalize(sight - at(time_s).position)) < 1e-9);
     RC_ASSERT(glm::distance(at(0).position, spawn.position) < 1e-9);
   }));
 }

@@ -132,6 +132,25 @@ TEST(Bottleneck, IsTheSlowStageAndNeverTheWait) {
   }
 }
 
+TEST(Bottleneck, IsTheStageThatGrewMostSinceAStepThatHeld) {
+  const auto after = [](const record::Step& earlier, double encode_ms, double wait_ms) {
+    const Journal journal = steady({{Stage::link, 70}, {Stage::encode, encode_ms}, {Stage::wait, wait_ms}});
+    return summarize(std::array{share_of({journal, journal})}, targets, std::array{earlier});
+  };
+  const record::Step held = step_of({steady({{Stage::link, 70}, {Stage::encode, 14}})});
+  EXPECT_EQ(after(held, 40, 90).bottleneck, "encode");
+  EXPECT_EQ(after(held, 40, 90).bottleneck_rank, 14);
+  EXPECT_EQ(after(held, 14.5, 90).bottleneck, "link") << "only the wait grew";
+  EXPECT_EQ(after(held, 20, 1).bottleneck, "link") << "it holds";
+  EXPECT_EQ(after(step_of({steady({{Stage::link, 200}})}), 40, 1).bottleneck, "link") << "none held";
+}
+
+TEST(Step, TellsNothingIfEveryClientWasDisconnected) {
+  const Journal lost{.failure = "gone", .ending = Ending::disconnected};
+  EXPECT_EQ(loss_of_server(std::array{share_of({lost}), share_of({lost})}), "gone");
+  EXPECT_EQ(loss_of_server(std::array{share_of({lost}), share_of({steady()})}), std::nullopt);
+}
+
 TEST(Bottleneck, IsThatOfTheClientsThatFellShort) {
   std::vector journals(9, steady({{Stage::draw, 50}}));
   journals.push_back(steady({{Stage::encode, 120}}));

@@ -1,8 +1,10 @@
 """Load tests with real clients. Nothing here depends on the machine's speed."""
 
+import socket
 import subprocess
 
 import pytest
+from program import serving
 
 SMALL = ("--size", "64x64", "--fps", 20)
 
@@ -69,3 +71,51 @@ def test_saved_streams_count_as_results(frusta, tmp_path):
     frusta.json(*command, "--clients", 2, "--save-streams")
     frusta.json(*command, "--clients", 1, "--save-streams")
     assert [str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*.h264")] == ["clients_1/client_0.h264"]
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "words"),
+    [
+        ("plates.toml", ("--max-clients", 2), "--max-clients is 2, but the test has 3"),
+        ("plates.toml", ("--max-clients", 3, "--stalled", 1), "the test has 4"),
+        ("plates.toml", ("--max-bitrate", 1), "below the --min-bitrate of 2"),
+        ("HOST/?token=SECRET", (), "a link starts with http://"),
+        ("http://HOST/?token=SECRET", ("-n", 2), "--connect-file"),
+        ("http://HOST/?token=SECRET", ("--delay", "draw=1"), "--delay has no effect"),
+        ("connect.json", ("--msaa", 1), "--msaa has no effect"),
+        ("connect.json", ("--fan-in", 2), "--fan-in has no effect"),
+    ],
+)
+def test_a_test_that_would_mislead_or_show_the_token_is_refused(frusta, tmp_path, target, options, words):
+    with socket.socket() as unserved:
+        unserved.bind(("127.0.0.1", 0))
+        target = target.replace("HOST", f"127.0.0.1:{unserved.getsockname()[1]}")
+        done = frusta.run("loadtest", target, "-o", tmp_path, "--clients", "1,3", *options, cwd=frusta.scenes)
+    assert done.returncode == 2
+    assert words in done.stderr
+    assert "SECRET" not in done.stderr
+
+
+def test_an_empty_view_is_warned_of_and_the_settings_are_kept(frusta, tmp_path):
+    motion = tmp_path / "away.csv"
+    motion.write_text("time,x,y,z,yaw,pitch\n0,0,50,0,0,80\n1,1,50,0,0,80\n")
+    options = ("--clients", 1, "--seconds", 2, "--motion", motion, "--max-bitrate", 7)
+    done = frusta.run("loadtest", frusta.scenes / "plates.toml", "-o", tmp_path, *SMALL, *options)
+    assert "any of the scene in view" in done.stderr
+    report = (tmp_path / "report.html").read_text()
+    for name, value in {"motion": motion, "avatars": "built-in", "stalled": 0, "max-bitrate": 7}.items():
+        assert f"<dt>{name}</dt><dd>{value}</dd>" in report
+
+
+def test_steps_that_ended_outlast_the_server(frusta, tmp_path):
+    with serving(frusta.scenes / "plates.toml", tmp_path, "--listen", "127.0.0.1:0") as server:
+        options = ("-o", tmp_path, "--clients", "1,2,3,4,5,6,7,8", "--seconds", 1, *SMALL)
+        command = map(str, (frusta.program, "loadtest", server.connect_file, *options))
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as load:
+            assert any("1 client:" in line for line in load.stderr)
+            server.process.terminate()
+            server.process.wait()
+            assert "the results are those of the steps that ended" in load.stderr.read()
+    assert load.returncode == 1
+    assert (tmp_path / "run.h5").exists()
+    assert (tmp_path / "report.html").exists()
