@@ -30,6 +30,8 @@ struct Hello {
   double fps = 60;
   /// Where to start in place of the spawn.
   std::optional<Camera> resume;
+  /// The key of an earlier session, which is to end if it is still there. Empty for none.
+  std::string replaces;
 };
 
 struct Resize {
@@ -67,6 +69,8 @@ struct Welcome {
   double walk_m_per_s = 1.4;
   /// The lower of the client's wish and the server's cap.
   double fps = 60;
+  /// The key for Hello::replaces. It is a secret, so it stays out of logs.
+  std::string session;
 };
 
 /// Answers every chunk that the server keeps.

@@ -76,6 +76,7 @@ Hello read_hello(const Json& json) {
   Hello hello{.name = text(json, "name"), .codec = *codec, .size = size(json), .fps = checked_fps(number(json, "fps"))};
   check_name(hello.name);
   if (json.contains("resume") && !json["resume"].is_null()) hello.resume = camera(json, "resume");
+  if (json.contains("replaces") && !json["replaces"].is_null()) hello.replaces = text(json, "replaces");
   return hello;
 }
 
@@ -83,7 +84,8 @@ Welcome read_welcome(const Json& json) {
   if (const double theirs = number(json, "version"); theirs != version) {
     throw core::InputError("the server speaks version {} of the protocol, not {}", theirs, version);
   }
-  return {count(json, "client"), camera(json, "spawn"), number(json, "walk_speed"), checked_fps(number(json, "fps"))};
+  return {count(json, "client"), camera(json, "spawn"), number(json, "walk_speed"), checked_fps(number(json, "fps")),
+          text(json, "session")};
 }
 
 }  // namespace
@@ -94,6 +96,7 @@ Encoded write(const Hello& hello) {
                {"width", hello.size.width}, {"height", hello.size.height},
                {"fps", hello.fps}};
   if (hello.resume) json["resume"] = to_json(*hello.resume);
+  if (!hello.replaces.empty()) json["replaces"] = hello.replaces;
   return dump(json);
 }
 
@@ -110,6 +113,7 @@ Encoded write(const Welcome& welcome) {
   return dump({{"type", "welcome"},
                {"version", version},
                {"client", welcome.client},
+               {"session", welcome.session},
                {"spawn", to_json(welcome.spawn)},
                {"walk_speed", welcome.walk_m_per_s},
                {"fps", welcome.fps},

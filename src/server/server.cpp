@@ -29,7 +29,8 @@ class Server::State {
         commons_{.loop = loop_,
                  .settings = settings_,
                  .free_upload_bytes = settings_.max_upload_memory_bytes,
-                 .waker = [this](ClientId id) { return [this, id] { visit(id, [](Session&) {}); }; }},
+                 .waker = [this](ClientId id) { return [this, id] { visit(id, [](Session&) {}); }; },
+                 .claim_seat = [this](std::string_view replaced_key) { return claim_seat(replaced_key); }},
         listener_(std::in_place, loop_, door_.listen_settings(),
                   [this](const net::HttpRequest& request, net::Exchange& exchange) { answer(request, exchange); }),
         address_(door_.address(listener_->port())),
@@ -69,6 +70,8 @@ class Server::State {
   }
 
  private:
+  using Sessions = std::unordered_map<ClientId, Session>;
+
   std::vector<std::pair<double, ClientId>> due_clients() {
     std::vector<std::pair<double, ClientId>> due;
     const std::scoped_lock lock(mutex_);
@@ -100,10 +103,33 @@ class Server::State {
       sessions_.try_emplace(id, id, commons_, std::move(socket));
     }
     visit(id, [this](Session& session) {
-      if (std::cmp_less_equal(sessions_.size(), settings_.max_clients)) return;
-      session.fail({.message = fmt::format("the server is full: its limit on clients is {}", settings_.max_clients),
-                    .may_reconnect = true});
+      // Only its hello tells whether it replaces a client, so as many may wait as there are seats.
+      if (std::cmp_greater(sessions_.size() - taken_seats_, settings_.max_clients)) session.refuse_as_full();
     });
+  }
+
+  /// Runs within a visit to the session that asks.
+  bool claim_seat(std::string_view replaced_key) {
+    if (!replaced_key.empty()) replace(replaced_key);
+    if (std::cmp_greater_equal(taken_seats_, settings_.max_clients)) return false;
+    ++taken_seats_;
+    return true;
+  }
+
+  void replace(std::string_view key) {
+    const auto found = std::ranges::find_if(
+        sessions_, [key](const auto& entry) { return entry.second.has_joined() && entry.second.has_key(key); });
+    if (found == sessions_.end()) return;
+    found->second.fail({.message = "a newer connection has replaced this one", .may_reconnect = false});
+    remove(found);
+  }
+
+  void remove(Sessions::iterator entry) {
+    if (entry->second.has_joined()) {
+      --taken_seats_;
+      commons_.events.emplace_back(Left{entry->first});
+    }
+    sessions_.erase(entry);
   }
 
   net::Handlers handlers_of(ClientId id) {
@@ -125,10 +151,7 @@ class Server::State {
       Session& session = found->second;
       task(session);
       if (!session.has_ended()) session.wake();
-      if (session.has_ended()) {
-        if (session.has_joined()) commons_.events.emplace_back(Left{id});
-        sessions_.erase(found);
-      }
+      if (session.has_ended()) remove(found);
     }
     for (Event& event : commons_.events) on_event_(std::move(event));
     commons_.events.clear();
@@ -140,7 +163,8 @@ class Server::State {
   net::Loop loop_;
   Commons commons_;
   std::mutex mutex_;
-  std::unordered_map<ClientId, Session> sessions_;
+  Sessions sessions_;
+  std::size_t taken_seats_ = 0;
   ClientId last_id_ = 0;
   std::optional<net::Listener> listener_;
   const Address address_;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "net/tls.h"
+
 namespace frusta::server {
 namespace {
 
@@ -22,11 +24,14 @@ net::Clock::time_point time_point_of(double time_s) {
 
 Session::Session(ClientId id, Commons& commons, std::unique_ptr<net::Socket> socket)
     : id_(id),
+      key_(net::random_secret()),
       commons_(commons),
       socket_(std::move(socket)),
       timer_(commons.loop),
       deadline_s_(now_s() + hello_time_s),
       upload_(commons.free_upload_bytes) {}
+
+bool Session::has_key(std::string_view key) const { return net::is_same_secret(key, key_); }
 
 void Session::receive(bool is_text, core::ByteSpan bytes) {
   try {
@@ -47,6 +52,7 @@ void Session::count_message() {
 }
 
 void Session::handle(const protocol::Hello& hello) {
+  if (!commons_.claim_seat(hello.replaces)) return refuse_as_full();
   deadline_s_ = never_s;
   pacer_.emplace(hello, commons_.settings);
   commons_.events.emplace_back(Joined{id_, hello.name});
@@ -83,7 +89,7 @@ void Session::welcome(const Spawn& spawn) {
   if (!has_joined() || reported_) return;
   reported_ = {spawn.position, spawn.orientation, spawn.fov_y_degrees};
   pacer_->start(*reported_, now_s());
-  send(protocol::Welcome{id_, *reported_, spawn.walk_m_per_s, pacer_->fps()});
+  send(protocol::Welcome{id_, *reported_, spawn.walk_m_per_s, pacer_->fps(), key_});
   report_pose();
 }
 
@@ -107,6 +113,11 @@ void Session::deliver(video::CodedFrame coded, const protocol::Timing& timing) {
 void Session::fail(const protocol::Failure& failure) {
   send(failure);
   end();
+}
+
+void Session::refuse_as_full() {
+  fail({.message = fmt::format("the server is full: its limit on clients is {}", commons_.settings.max_clients),
+        .may_reconnect = true});
 }
 
 void Session::send(const protocol::ServerMessage& message) {

@@ -2,6 +2,8 @@
 
 #include <memory>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "net/listen.h"
@@ -21,6 +23,8 @@ struct Commons {
   std::vector<Event> events;
   /// For Timer: makes a task that calls Session::wake() if the client is still there.
   std::function<std::function<void()>(ClientId)> waker;
+  /// Ends the session that has this key, if any has. Then gives a seat, if one is free.
+  std::function<bool(std::string_view replaced_key)> claim_seat;
 };
 
 /// One client's conversation, from its upgraded socket on.
@@ -31,12 +35,14 @@ class Session {
   bool has_joined() const { return pacer_.has_value(); }
   /// Its owner is to destroy it.
   bool has_ended() const { return has_ended_; }
+  bool has_key(std::string_view key) const;
 
   void receive(bool is_text, core::ByteSpan bytes);
   void welcome(const Spawn& spawn);
   void answer_upload(const std::string& error);
   void deliver(video::CodedFrame coded, const protocol::Timing& timing);
   void fail(const protocol::Failure& failure);
+  void refuse_as_full();
   void end() { has_ended_ = true; }
 
   /// Does what time has made due, and sets the timer for the next such thing. It follows every other call.
@@ -63,6 +69,7 @@ class Session {
   void send(const protocol::ServerMessage& message);
 
   ClientId id_;
+  std::string key_;
   Commons& commons_;
   std::unique_ptr<net::Socket> socket_;
   net::Timer timer_;

@@ -29,6 +29,11 @@ describe("the connection", () => {
     proxy.passesSockets = true;
     await tab.isLive();
     await tab.shows(reference);
+    const { session } = tab.receivedTexts[0];
+    assert.match(session, /^[0-9a-f]{32}$/);
+    assert.equal(tab.sentTexts.findLast(({ type }) => type === "hello").replaces, session);
+    assert.ok(!server.log().includes(session));
+    assert.deepEqual(tab.acknowledged.slice(0, 2), [0, 1]);
   });
 
   it("says that the server is gone, and that the link does not fit the next one", async (t) => {

@@ -44,14 +44,16 @@ describe("input", () => {
     const tab = await open(t, (await serve(t, stillLife())).url);
     await tab.isLive();
     const { keyboard } = tab.page;
+    /** The first pose, since a busy machine may hold the key for a whole turn. */
     const poseAfterHolding = async (key) => {
-      const pose = await poseAfter(
+      const first = tab.poses.length;
+      await poseAfter(
         tab,
         () => keyboard.down(key),
         () => keyboard.up(key),
       );
       assert.deepEqual((await poseAfter(tab, () => keyboard.press("KeyR"))).position, START.position);
-      return pose;
+      return tab.poses[first];
     };
 
     const walks = { KeyW: AHEAD, ArrowDown: against(AHEAD), KeyA: against(RIGHT), KeyD: RIGHT, KeyE: UP };

@@ -59,7 +59,12 @@ describe("the picture", () => {
 
   it("goes over to H.264 in software when the first decoder keeps its frames", async (t) => {
     const beforeLoad = () => {
+      window.timesDecoders = true;
       window.VideoDecoder = class extends VideoDecoder {
+        close() {
+          window.timesDecoders = false;
+          super.close();
+        }
         configure(config) {
           this.isStuck = config.hardwareAcceleration !== "prefer-software";
           super.configure(config);
@@ -104,5 +109,17 @@ describe("the picture", () => {
     await tab.page.setViewportSize({ width: 4096, height: 16 });
     await tab.says("size", /^4096 × 16$/);
     assert.deepEqual(await tab.page.locator("#view").boundingBox(), { x: 0, y: 0, width: 4096, height: 16 });
+  });
+
+  it("is stretched over a window past the server's cap, and comes to rest", async (t) => {
+    const viewport = { width: 1280, height: 720 };
+    const tab = await open(t, (await serve(t, stillLife())).url, { viewport, deviceScaleFactor: 2 });
+    await tab.shows(await render(t, stillLife(), { width: 1920, height: 1080 }));
+    await tab.says("frame-rate", /^still$/);
+    assert.deepEqual(await tab.page.locator("#view").boundingBox(), { x: 0, y: 0, ...viewport });
+    assert.deepEqual(
+      tab.sentTexts.map(({ type, width }) => [type, width]),
+      [["hello", 2560]],
+    );
   });
 });

@@ -100,6 +100,13 @@ TEST(Protocol, ReadsAHelloAsABrowserWritesIt) {
   EXPECT_FALSE(std::get<Hello>(from_client(hello_with(R"("resume":null)"))).resume);
 }
 
+TEST(Protocol, ASessionsKeyTravelsBothWays) {
+  EXPECT_EQ(to_client_and_back(Welcome{.session = "key"}).session, "key");
+  const Encoded encoded = encode(Hello{.size = {64, 64}, .replaces = "key"});
+  EXPECT_EQ(std::get<Hello>(decode_client_message(true, encoded.bytes)).replaces, "key");
+  EXPECT_EQ(std::get<Hello>(from_client(hello_with(R"("replaces":null)"))).replaces, "");
+}
+
 TEST(Protocol, TheServersTextComesBackWhole) {
   const Welcome welcome = to_client_and_back(Welcome{3, camera, 2.5, 30});
   EXPECT_EQ(std::tuple(welcome.client, welcome.spawn, welcome.walk_m_per_s, welcome.fps),
@@ -124,6 +131,7 @@ TEST(Protocol, BadTextIsRefusedWithItsCause) {
       {hello_with(R"("width":4096,"height":4096)"), "at most 9437184"},
       {hello_with(R"("fps":0)"), "fps"},
       {hello_with(R"("name":3)"), "'name'"},
+      {hello_with(R"("replaces":3)"), "'replaces'"},
       {hello_with("\"name\":\"\xc0\xaf\""), "JSON object"},
       {hello_with(R"("name":"a\u0000")"), "control"},
       {hello_with(R"("name":"a\u001b[2J")"), "control"},

@@ -276,6 +276,41 @@ TEST_F(Serving, AFullServerAsksToComeBack) {
   await<protocol::Welcome>(join().messages);
 }
 
+TEST_F(Serving, AClientReplacesItsOldSessionInAFullServer) {
+  start({.max_clients = 2});
+  const Peer& bystander = join();
+  const Peer& old = join();
+  const std::string key = await<protocol::Welcome>(old.messages).session;
+  EXPECT_THAT(key, AllOf(SizeIs(32), Not(await<protocol::Welcome>(bystander.messages).session)));
+  old.socket->pause_reading();
+
+  const Peer& successor = join({.size = hello.size, .replaces = key});
+  EXPECT_EQ(await<Joined>(events_, 3).client, id_of(successor));
+  std::erase_if(events_, [](const Event& event) { return std::holds_alternative<Due>(event); });
+  EXPECT_EQ(std::get<Left>(events_.at(2)).client, id_of(old));
+  old.socket->resume_reading();
+  EXPECT_FALSE(await_failure(old).may_reconnect);
+
+  // A key that fits no session frees no seat.
+  for (const std::string& unfit : {key, await<protocol::Welcome>(successor.messages).session.substr(1)}) {
+    EXPECT_THAT(await_failure(join({.size = hello.size, .replaces = unfit})).message, HasSubstr("full"));
+  }
+  EXPECT_THAT(all<Left>(events_), SizeIs(1));
+}
+
+TEST_F(Serving, AKeyThatFitsNoSessionIsNoError) {
+  const Peer& peer = join({.size = hello.size, .replaces = "from a server before this one"});
+  EXPECT_THAT(all<protocol::Welcome>(peer.messages), SizeIs(1));
+}
+
+TEST_F(Serving, NoMoreMayWaitThanThereAreSeats) {
+  start({.max_clients = 1});
+  const Peer& one = connect(server_->address().url);
+  const Peer& other = connect(server_->address().url);
+  until([&] { return one.reason || other.reason; });
+  EXPECT_THAT(await_failure(one.reason ? one : other).message, HasSubstr("full"));
+}
+
 TEST_F(Serving, AStalledClientGetsTwoFramesAndHoldsNobodyUp) {
   const Peer& stalled = join();
   const Peer& other = join();

@@ -34,10 +34,10 @@ export class Connection {
   #unacknowledged;
 
   /**
-   * @param {{decoding: Decoding, size: Size, wishes: Wishes, resume: Camera | undefined}} request
+   * @param {{decoding: Decoding, size: Size, wishes: Wishes, resume?: Camera, replaces?: string}} request
    * @param {ConnectionEvents} events
    */
-  constructor({ decoding, size, wishes, resume }, events) {
+  constructor({ decoding, size, wishes, resume, replaces }, events) {
     this.#events = events;
     this.#decoding = decoding;
     this.#size = size;
@@ -50,7 +50,8 @@ export class Connection {
     let hasOpened = false;
     const hello = () => {
       hasOpened = true;
-      this.#sendText({ type: "hello", version: VERSION, ...wishes, codec: decoding.codec, ...this.#size, resume });
+      const { codec } = decoding;
+      this.#sendText({ type: "hello", version: VERSION, ...wishes, codec, ...this.#size, resume, replaces });
     };
     const { signal } = this.#listening;
     this.#socket.addEventListener("open", hello, { signal });
@@ -94,9 +95,15 @@ export class Connection {
     if (typeof data !== "string") return this.#decode(decodeFrame(data, performance.now()));
     /** @type {TextMessage} */
     const message = JSON.parse(data);
-    if (message.type === "welcome") this.#events.onWelcome(message);
+    if (message.type === "welcome") this.#begin(message);
     else if (message.type === "error") this.#end(message);
     else this.#events.onUploadMessage(message);
+  }
+
+  /** @param {Welcome} welcome */
+  #begin(welcome) {
+    this.#send(encodeAcknowledgement(0, 0));
+    this.#events.onWelcome(welcome);
   }
 
   /** @param {Frame} frame */

@@ -15,7 +15,7 @@
 /** @typedef {{codec: Codec, open: (events: DecoderEvents) => Decoder}} Decoding */
 
 /** Some hardware keeps a frame until later ones follow, and these would never come. */
-const LONGEST_DECODE_MS = 4000;
+export const LONGEST_DECODE_MS = 4000;
 
 /**
  * The stream is tagged BT.709, whose curve some systems convert. Its values are sRGB's, to be shown as they are.

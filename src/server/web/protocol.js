@@ -7,7 +7,8 @@
  * @typedef {{width: number, height: number}} Size
  * @typedef {{min_side: number, max_side: number, max_pixels: number}} ViewLimits
  * @typedef {{upload_bytes: number, upload_chunk_bytes: number}} UploadLimits
- * @typedef {{type: "welcome", spawn: Camera, walk_speed: number, limits: ViewLimits & UploadLimits}} Welcome
+ * @typedef {ViewLimits & UploadLimits} Limits
+ * @typedef {{type: "welcome", session: string, spawn: Camera, walk_speed: number, limits: Limits}} Welcome
  * @typedef {{type: "upload_progress", received: number}} UploadProgress
  * @typedef {{type: "upload_result", error: string}} UploadResult
  * @typedef {{type: "error", message: string, reconnect: boolean}} Refusal

@@ -27,6 +27,8 @@ export class Viewer {
   #welcome;
   /** @type {Camera | undefined} */
   #camera;
+  /** @type {string | undefined} The server may not have noticed that the last session broke. */
+  #sessionKey;
   #hasPicture = false;
   #retryMs = FIRST_RETRY_MS;
   /** @type {number | undefined} */
@@ -51,7 +53,13 @@ export class Viewer {
     clearTimeout(this.#retryTimer);
     this.#retryTimer = undefined;
     const connection = new Connection(
-      { decoding: this.#decodings[0], size: this.#size(), wishes: this.#wishes, resume: this.#camera },
+      {
+        decoding: this.#decodings[0],
+        size: this.#size(),
+        wishes: this.#wishes,
+        resume: this.#camera,
+        replaces: this.#sessionKey,
+      },
       {
         onWelcome: (welcome) => this.#begin(connection, welcome),
         onPicture: (frame, picture) => this.#show(frame, picture),
@@ -110,6 +118,7 @@ export class Viewer {
    */
   #begin(connection, welcome) {
     this.#welcome = welcome;
+    this.#sessionKey = welcome.session;
     this.#camera ??= welcome.spawn;
     connection.resize(this.#size());
     this.uploader.connect(connection, welcome.limits);

@@ -6,6 +6,7 @@ import { after, before } from "node:test";
 import { chromium } from "playwright-core";
 import { PNG } from "pngjs";
 
+import { LONGEST_DECODE_MS } from "../../../src/server/web/decoders.js";
 import { PATIENCE_MS, until } from "./until.js";
 
 export const SMALL = { width: 320, height: 240 };
@@ -33,10 +34,18 @@ function readPose(bytes) {
   return { number: bytes.readUInt32LE(4), position, ahead, target: position.map((value, i) => value + ahead[i]) };
 }
 
+/** Runs in the page. On a busy machine any decoder can seem stuck, so one is timed only while `timesDecoders` is set. */
+function stopDecoderTimers(longestDecodeMs) {
+  const { setTimeout } = window;
+  window.setTimeout = (task, ms) => setTimeout(ms === longestDecodeMs && !window.timesDecoders ? () => {} : task, ms);
+}
+
 /** One open viewer, and what crossed its sockets. */
 class Tab {
   poses = [];
+  acknowledged = [];
   sentTexts = [];
+  receivedTexts = [];
   frames = [];
   faults = [];
 
@@ -48,9 +57,11 @@ class Tab {
       socket.on("framesent", ({ payload }) => {
         if (typeof payload === "string") this.sentTexts.push(JSON.parse(payload));
         else if (payload.readUInt32LE(0) === 1) this.poses.push(readPose(payload));
+        else if (payload.readUInt32LE(0) === 2) this.acknowledged.push(payload.readUInt32LE(4));
       });
       socket.on("framereceived", ({ payload }) => {
-        if (typeof payload !== "string") this.frames.push({ poseNumber: payload.readUInt32LE(8) });
+        if (typeof payload === "string") this.receivedTexts.push(JSON.parse(payload));
+        else this.frames.push({ poseNumber: payload.readUInt32LE(8) });
       });
     });
   }
@@ -121,6 +132,7 @@ export function useBrowser() {
     tabs.push(tab);
     t.after(() => page.close());
     page.setDefaultTimeout(PATIENCE_MS);
+    await page.addInitScript(stopDecoderTimers, LONGEST_DECODE_MS);
     if (beforeLoad) await page.addInitScript(beforeLoad);
     await page.goto(url);
     return tab;
