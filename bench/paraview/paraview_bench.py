@@ -1,8 +1,9 @@
 """Frusta's frame rate against ParaView's, on the same meshes, camera and picture size.
 
-Both draw 16 untextured meshes of 4,672 triangles with physically based shading, back faces culled and no
-anti-aliasing, on llvmpipe. Frusta lights them with its sky; ParaView has the cheapest light that shades, one headlight.
-Start-up is left out of both. The programs take turns, and each figure is the median of the repeats.
+Both draw 16 untextured meshes of 4,672 triangles with physically based shading, back faces culled and no anti-aliasing,
+on llvmpipe. Frusta lights them with its sky; ParaView has its default light kit and, in a further row, the cheapest
+light that shades: one headlight. Start-up is left out of both. The programs take turns, and each figure is the median
+of the repeats.
 """
 
 import argparse
@@ -27,7 +28,7 @@ TARGETS = {1: 2, 4: 2, 16: 3}
 MAX_MISMATCH = 0.002
 TUNING_FRAMES = 16
 TUNING_ROUNDS = 2
-ROW = "{:<10} {:>5} {:>4} {:>11} {:>13} {:>6} {:>10} {:>9} {:>8} {:>9}  {}"
+ROW = "{:<10} {:>5} {:>6} {:>4} {:>11} {:>13} {:>6} {:>10} {:>9} {:>8} {:>9}  {}"
 
 
 def covered_pixels(path: Path) -> NDArray[np.bool_]:
@@ -62,7 +63,8 @@ def measure(name: str, job: Job, tuning: str, repeats: int) -> None:
     ratio = ours / theirs
     ratios = [a / b for a, b in pairs]
     target = TARGETS[job.ranks]
-    cells = [name, str(job.ranks), "yes" if job.png else "no", f"{ours:.1f}", f"{theirs:.1f}", f"{ratio:.2f}"]
+    cells = [name, str(job.ranks), "kit" if job.light_kit else "one", "yes" if job.png else "no"]
+    cells += [f"{ours:.1f}", f"{theirs:.1f}", f"{ratio:.2f}"]
     cells += [f"{min(ratios):.2f}-{max(ratios):.2f}", f"{target} {'met' if ratio >= target else 'MISSED'}"]
     cells += "{:.0%} {:.3%}".format(*check_pictures(job)).split() if job.png else ["", ""]
     print(ROW.format(*cells, tuning), flush=True)
@@ -90,19 +92,31 @@ def main() -> None:
     parser.add_argument("--repeats", type=positive, default=3, help="runs of each program (default: %(default)s)")
     parser.add_argument("--ranks", type=int, nargs="+", choices=TARGETS, default=list(TARGETS))
     parser.add_argument("--meshes", nargs="+", choices=meshes, default=list(meshes))
-    parser.add_argument("--light-kit", action="store_true", help="leave ParaView its default five lights")
     args = parser.parse_args()
 
-    heads = ["mesh", "ranks", "PNG", "Frusta fps", "ParaView fps", "ratio", "range", "target", "covered", "mismatch"]
+    heads = [
+        "mesh",
+        "ranks",
+        "lights",
+        "PNG",
+        "Frusta fps",
+        "ParaView fps",
+        "ratio",
+        "range",
+        "target",
+        "covered",
+        "mismatch",
+    ]
     print(ROW.format(*heads, "ParaView's tuning"), flush=True)
     for name in args.meshes:
         with tempfile.TemporaryDirectory(prefix="frusta-bench-") as folder:
             write_workload(meshes[name], args.frames, Path(folder))
             for ranks in args.ranks:
-                job = Job(Path(folder), args.frames, ranks, png=False, light_kit=args.light_kit)
+                job = Job(Path(folder), args.frames, ranks, png=False, light_kit=True)
                 tuning = best_tuning(job)
                 measure(name, job, tuning, args.repeats)
                 measure(name, replace(job, png=True), tuning, args.repeats)
+                measure(name, replace(job, light_kit=False), tuning, args.repeats)
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ void give(Option& option, const std::string& value, std::string_view heading) {
 void refuse_extras(const Declared& declared) {
   if (declared.app->remaining().empty()) return;
   const std::string extra = declared.app->remaining().front();
-  if (!extra.starts_with("--")) throw core::InputError("unexpected argument \"{}\"", extra);
+  if (!extra.starts_with("--")) throw core::InputError("unexpected argument \"{}\"", extra.substr(0, extra.find('?')));
   std::vector<std::string_view> known;
   for (const CLI::Option* option : declared.parsed) {
     known.insert(known.end(), option->get_lnames().begin(), option->get_lnames().end());
