@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 
 #include "protocol/limits.h"
 
@@ -21,6 +22,8 @@ constexpr double round_s = 0.4;
 /// An emergency cannot wait for so many.
 constexpr int emergency_frames = 3;
 constexpr double emergency_s = 0.6;
+/// Frames that took this long together are enough even if they are one fewer.
+constexpr double dire_s = 0.8;
 
 constexpr double emergency_load = 3;
 constexpr double overload = 1.25;
@@ -80,9 +83,9 @@ void RateControl::observe(const Receipt& receipt, geometry::Size view) {
 // Above 60 fps a frame's time is too short to measure, and below 15 too long to wait.
 double RateControl::load_of(double crossing_s) const { return crossing_s / std::clamp(1 / fps_, 1.0 / 60, 1.0 / 15); }
 
-double RateControl::best_s_per_byte(double discount_s) const {
+double RateControl::best_s_per_byte(double discount_s, std::size_t first) const {
   double best = std::numeric_limits<double>::infinity();
-  for (const Sample& sample : round_) {
+  for (const Sample& sample : std::span(round_).subspan(first)) {
     best = std::min(best, std::max(sample.crossing_s - discount_s, 0.0) / static_cast<double>(sample.receipt.bytes));
   }
   return best;
@@ -99,7 +102,7 @@ bool RateControl::narrow_to_emergency() {
   double slow_s = 0;
   while (first != round_.begin() && load_of(first[-1].crossing_s - noise_s_) > emergency_load)
     slow_s += (--first)->crossing_s;
-  if (round_.end() - first < emergency_frames || slow_s < emergency_s) return false;
+  if (round_.end() - first < emergency_frames - (slow_s >= dire_s ? 1 : 0) || slow_s < emergency_s) return false;
   round_.erase(round_.begin(), first);
   return true;
 }
@@ -125,9 +128,10 @@ void RateControl::end_round(double now_s, geometry::Size view) {
   round_.clear();
 }
 
-// On a narrow link all frames cross at one speed. How far they fall behind the best one is noise.
+// On a narrow link all frames cross at one speed. How far they fall behind the best one is noise. The best is
+// taken from the round's later half, since a link that narrowed during it would look the same.
 void RateControl::learn_noise() {
-  const double s_per_byte = best_s_per_byte(0);
+  const double s_per_byte = best_s_per_byte(0, round_.size() / 2);
   const double scatter_s = median(round_, [s_per_byte](const Sample& sample) {
     return sample.crossing_s - s_per_byte * static_cast<double>(sample.receipt.bytes);
   });

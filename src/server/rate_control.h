@@ -64,7 +64,7 @@ class RateControl {
   };
 
   double load_of(double crossing_s) const;
-  double best_s_per_byte(double discount_s) const;
+  double best_s_per_byte(double discount_s, std::size_t first = 0) const;
   Crossing typical_crossing() const;
   /// Leaves only the last frames in the round, if they are very slow and have been for a while.
   bool narrow_to_emergency();
