@@ -160,8 +160,8 @@ void RateControl::follow(const Crossing& crossing, double now_s) {
     trial_.reset();
     // A rate that the frames do not use is untested, and would swamp the link when they next need it.
     const bool is_used = std::ranges::any_of(round_, &Receipt::is_held_back, &Sample::receipt);
-    // Noise is a reason not to cut, but none to climb.
-    const double plain_load = load_of(crossing.bytes * best_s_per_byte(0));
+    // Noise is a reason not to cut, but none to climb; nor is one frame that came in on the heels of a late one.
+    const double plain_load = load_of(median(round_, &Sample::crossing_s));
     if (plain_load < full_load) bits_per_s_ *= plain_load < light_load && is_used ? fast_climb : slow_climb;
   }
   bits_per_s_ = std::min(bits_per_s_, max_bits_per_s_);
